@@ -1,0 +1,1 @@
+"""Measures, readers, data set layouts and reports. Imports neither torch nor MMSegmentation."""
