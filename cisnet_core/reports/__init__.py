@@ -1,0 +1,1 @@
+"""Tables and reports of scores. Names of methods, sets and files stay text in each format."""

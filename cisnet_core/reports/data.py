@@ -1,0 +1,76 @@
+"""Scores at full precision, for programs and spreadsheets."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+
+from ..metrics import CURVES, KEYS, MEASURES
+from .summary import Summary, printable
+
+
+def scores_json(summary: Summary) -> str:
+    """``{method: {set: {key: value}}}``."""
+    keys = _keys(summary)
+    figures = {
+        method: {name: {key: scores.figures[key] for key in keys} for name, scores in sets.items()}
+        for method, sets in summary.results.items()
+    }
+    return json.dumps(figures, indent=2) + "\n"
+
+
+def per_image_csv(summary: Summary) -> str:
+    """One row for each map."""
+    keys = _keys(summary)
+    columns = [KEYS.index(key) for key in keys]
+    rows = (
+        [method, name, pair.name, float(share), *values[columns].tolist()]
+        for name, method, scores in summary.rows()
+        for pair, share, values in zip(
+            scores.pairs, scores.object_shares, scores.per_image, strict=True
+        )
+    )
+    return _csv(["method", "set", "image", "object_share", *keys], rows)
+
+
+def intervals_csv(summary: Summary) -> str:
+    """Each figure with its interval, then each paired difference from a baseline."""
+    keys = _keys(summary)
+    rows = [
+        [method, "", name, key, *scores.interval(key)]
+        for name, method, scores in summary.rows()
+        for key in keys
+    ]
+    for name, method, baseline, _ in summary.differences():
+        ours, theirs = summary.results[method][name], summary.results[baseline][name]
+        rows += [[method, baseline, name, key, *ours.difference(theirs, key)] for key in keys]
+    return _csv(["method", "minus", "set", "measure", "value", "low", "high"], rows)
+
+
+def curves_csv(summary: Summary) -> str:
+    """The mean curves, one row for each threshold."""
+    rows = (
+        [method, name, threshold, *point]
+        for name, method, scores in summary.rows()
+        for threshold, point in enumerate(scores.curves.T.tolist())
+    )
+    return _csv(["method", "set", "threshold", *CURVES], rows)
+
+
+def _keys(summary: Summary) -> list[str]:
+    return list(dict.fromkeys([*MEASURES, *summary.measures]))
+
+
+def _csv(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(heading)
+    writer.writerows([_inert(cell) for cell in row] for row in rows)
+    return out.getvalue()
+
+
+def _inert(cell: object) -> object:
+    """Keeps a spreadsheet from running a name as a formula."""
+    if not isinstance(cell, str):
+        return cell
+    return ("'" if cell.lstrip().startswith(("=", "+", "-", "@")) else "") + printable(cell)

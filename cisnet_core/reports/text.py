@@ -1,0 +1,49 @@
+"""Tables for the terminal and the log."""
+
+from collections.abc import Sequence
+
+from .summary import Summary, printable
+
+
+def score_table(summary: Summary) -> str:
+    """One row for each set and method."""
+    rows = [
+        [name, method, f"{len(scores.pairs):,}", *(c.text for c in summary.cells(name, method))]
+        for name, method, scores in summary.rows()
+    ]
+    rows.insert(0, ["Set", "Method", "Images", *summary.measures])
+    if list(summary.results) == [""]:  # a test run has one model, which needs no name
+        return align([[row[0], *row[2:]] for row in rows], left=1)
+    return align(rows, left=2)
+
+
+def interval_tables(summary: Summary) -> str:
+    """The confidence intervals and, for several methods, the paired differences."""
+    rows = [
+        [name, method, *(summary.span(scores.interval(key)) for key in summary.measures)]
+        for name, method, scores in summary.rows()
+    ]
+    text = "95% bootstrap intervals\n" + align(
+        [["Set", "Method", *summary.measures], *rows], left=2
+    )
+    if gaps := [
+        [name, f"{method} - {baseline}", *map(summary.gap, intervals)]
+        for name, method, baseline, intervals in summary.differences()
+    ]:
+        text += "\n\nPaired differences (* where the interval excludes 0)\n"
+        text += align([["Set", "Methods", *summary.measures], *gaps], left=len(gaps[0]))
+    return text
+
+
+def align(rows: Sequence[Sequence[str]], left: int) -> str:
+    """Columns under a ruled heading, the first ``left`` of them flush left."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    return "\n".join(
+        "  ".join(
+            cell.ljust(width) if i < left else cell.rjust(width)
+            for i, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in cells
+    )

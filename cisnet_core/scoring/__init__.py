@@ -1,0 +1,1 @@
+"""Scores whole sets of maps."""
