@@ -1,0 +1,75 @@
+"""Checkpoints that hold only tensors and plain values."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from mmengine.dist import master_only
+from mmengine.hooks import CheckpointHook
+from mmengine.runner import Runner
+from mmseg.registry import HOOKS
+
+
+@HOOKS.register_module()
+class PlainCheckpointHook(CheckpointHook):
+    """``CheckpointHook`` whose files load with ``weights_only=True``, on either MM stack.
+
+    A run that starts afresh first moves an earlier run's checkpoints out of its way.
+    """
+
+    def before_train(self, runner: Runner) -> None:
+        super().before_train(runner)
+        if runner.iter == 0:
+            self._set_aside(runner)
+        for optimizer in _optimizers(runner):
+            # A fused step reads a parameter and its moments in memory order, so they must agree.
+            for parameter, state in optimizer.state.items():
+                for key, value in state.items():
+                    if torch.is_tensor(value) and value.ndim == 4:
+                        state[key] = torch.empty_like(parameter).copy_(value)
+
+    @master_only
+    def _set_aside(self, runner: Runner) -> None:
+        folder = Path(self.out_dir)
+        ours = (self.filename_tmpl.format("*"), "best_*.pth")
+        if earlier := [path for pattern in ours for path in folder.glob(pattern)]:
+            aside = folder / f"before_{runner.timestamp}"
+            aside.mkdir(exist_ok=True)
+            for path in earlier:
+                path.rename(aside / path.name)
+            Path(runner.work_dir, "last_checkpoint").unlink(missing_ok=True)
+            runner.logger.info(f"Moved {len(earlier)} checkpoints of an earlier run to {aside}")
+
+    def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
+        # The log's buffers are pickled objects, and the log files have their values.
+        hub = checkpoint["message_hub"]
+        hub["log_scalars"] = {}
+        hub["resumed_keys"] = dict.fromkeys(hub["runtime_info"], True)
+        for key in checkpoint.keys() - {"state_dict"}:
+            checkpoint[key] = _plain(checkpoint[key])
+
+    def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
+        # Whether a step can be fused depends on this machine, not on the one that saved.
+        for optimizer in _optimizers(runner):
+            for group in checkpoint.get("optimizer", {}).get("param_groups", []):
+                group.update({k: v for k, v in optimizer.defaults.items() if k == "fused"})
+                # torch 2.1's AdamW has no such key, and later ones take its absence for Adam.
+                if "decoupled_weight_decay" in optimizer.defaults:
+                    group["decoupled_weight_decay"] = optimizer.defaults["decoupled_weight_decay"]
+
+
+def _optimizers(runner: Runner) -> list[torch.optim.Optimizer]:
+    """The run's optimiser; none in a test run, where it is still a config."""
+    optimizer = getattr(runner.optim_wrapper, "optimizer", None)
+    return [optimizer] if isinstance(optimizer, torch.optim.Optimizer) else []
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):  # a scheduler's state may hold its own methods
+        return {_plain(k): _plain(v) for k, v in value.items() if not callable(v)}
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(_plain, value))
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return value

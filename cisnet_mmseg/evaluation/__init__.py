@@ -1,0 +1,5 @@
+"""The metric for mmengine's loops."""
+
+from .metric import CODMetric
+
+__all__ = ["CODMetric"]

@@ -1,0 +1,165 @@
+"""The COD measures as an mmengine metric."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from mmengine.evaluator import BaseMetric
+from mmengine.logging import print_log
+from mmseg.registry import METRICS
+
+from cisnet_core.data.files import write_png
+from cisnet_core.data.pairs import Pair
+from cisnet_core.errors import InputError
+from cisnet_core.metrics import PAPER_MEASURES, MapScore, check_measures, measure
+from cisnet_core.metrics.score import to_levels
+from cisnet_core.reports.summary import Summary
+from cisnet_core.reports.text import score_table
+from cisnet_core.reports.write import write_report
+from cisnet_core.scoring.tally import SetScores, Tally
+
+from ..models.probability import foreground_probability
+
+WORKERS = 2
+BACKLOG = 8  # maps that may wait for a worker before the model has to
+
+
+@dataclass(frozen=True)  # mmengine would strip a named tuple of its names
+class Entry:
+    """What is kept of one sample."""
+
+    set: str
+    pair: Pair
+    map: str
+    score: MapScore | None
+
+
+@METRICS.register_module()
+class CODMetric(BaseMetric):
+    """Scores a binary head with one channel or two, on threads, while the model goes on.
+
+    Maps are rounded to 8 bits first, so the scores equal those of the saved files. The result
+    has ``<set>/<measure>`` for each set, and ``<measure>`` for the mean over the sets.
+
+    Args:
+        measures: The keys to report.
+        output_dir: Where maps are written, as ``<set>/<name>.png``.
+        edge_dir: Where edge maps are written, if the model predicts them.
+        report_dir: Where the report is written. The maps go to its ``maps`` by default.
+        method: The model's name in the report.
+        format_only: Only write the maps.
+        keep_results: Ignored. MMSegmentation's ``test.py`` passes it along with ``output_dir``.
+    """
+
+    def __init__(
+        self,
+        measures: Sequence[str] = PAPER_MEASURES,
+        output_dir: str | None = None,
+        edge_dir: str | None = None,
+        report_dir: str | None = None,
+        method: str = "model",
+        format_only: bool = False,
+        keep_results: bool = False,
+        collect_device: str = "cpu",
+        prefix: str | None = None,
+    ) -> None:
+        # mmengine warns of a missing prefix, and adds none that is empty.
+        self.default_prefix = ""
+        super().__init__(collect_device, prefix)
+        self.measures = check_measures(measures)
+        self.output_dir = output_dir or (report_dir and str(Path(report_dir, "maps")))
+        self.edge_dir = edge_dir
+        self.report_dir = report_dir
+        self.method = method
+        self.format_only = format_only
+        if format_only and not self.output_dir:
+            raise InputError("format_only writes maps and nothing else, so it needs --out.")
+        self._pool = ThreadPoolExecutor(WORKERS)
+        self._pending: list[Future[Entry]] = []
+
+    def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
+        for sample in data_samples:
+            maps = {"map": foreground_probability(sample["seg_logits"]["data"])}
+            if self.edge_dir:
+                maps["edge"] = sample["pred_edge_map"]["data"][0]
+            label = None if self.format_only else sample["gt_sem_seg"]["data"][0].to(torch.uint8)
+            path = sample.get("img_path", "")
+            pair = sample.get("pair") or Pair(Path(path).stem, path, sample.get("seg_map_path", ""))
+            self._pending.append(
+                self._pool.submit(
+                    self._score,
+                    sample.get("set_name", "test"),
+                    pair,
+                    {kind: p.detach().cpu().numpy() for kind, p in maps.items()},
+                    None if label is None else label.cpu().numpy(),
+                )
+            )
+            self._collect(BACKLOG)
+
+    def _collect(self, leave: int) -> None:
+        while len(self._pending) > leave:
+            self.results.append(self._pending.pop(0).result())
+
+    def _score(
+        self, name: str, pair: Pair, maps: dict[str, np.ndarray], label: np.ndarray | None
+    ) -> Entry:
+        if not np.isfinite(maps["map"]).all():
+            raise InputError(f"The model gave NaN for {pair.image}. Its weights have diverged.")
+        levels = to_levels(maps["map"])
+        if label is not None and (label.shape != levels.shape or label.max() > 1):
+            raise InputError(
+                f"The label of {pair.image} is {label.shape} with values up to {label.max()}; "
+                f"CODMetric needs 0 and 1 at the prediction's size, {levels.shape}. "
+                "Use CODDataset, with LoadAnnotations after Resize in the test pipeline."
+            )
+        saved = _save(self.output_dir, name, pair, levels) if self.output_dir else ""
+        if self.edge_dir:
+            _save(self.edge_dir, name, pair, to_levels(maps["edge"]))
+        return Entry(
+            name, pair, saved, None if label is None else measure(levels, label.view(bool))
+        )
+
+    def evaluate(self, size: int) -> dict:
+        self._collect(0)
+        return super().evaluate(size)
+
+    def compute_metrics(self, results: list[Entry]) -> dict[str, float]:
+        if self.output_dir:
+            print_log(f"Maps are in {self.output_dir}", "current")
+        if self.format_only:
+            return {}
+        entries = defaultdict(list)
+        for entry in results:
+            entries[entry.set].append(entry)
+        sets = {name: _tally(group) for name, group in entries.items()}
+        print_log("Scores\n" + score_table(Summary({"": sets}, self.measures)), "current")
+        if self.report_dir:
+            write_report(Summary({self.method: sets}, self.measures), Path(self.report_dir))
+            print_log(f"The report is {Path(self.report_dir, 'report.html')}", "current")
+
+        figures = {name: scores.figures for name, scores in sets.items()}
+        metrics = {f"{name}/{key}": figures[name][key] for name in sets for key in self.measures}
+        return metrics | {
+            key: float(np.mean([figures[name][key] for name in sets])) for key in self.measures
+        }
+
+
+def _save(folder: str, name: str, pair: Pair, levels: np.ndarray) -> str:
+    path = Path(folder, name, f"{pair.name}.png")
+    if path.parent.resolve() in (Path(file).parent.resolve() for file in (pair.image, pair.mask)):
+        raise InputError(f"{path.parent} holds the set's own files. Write the maps somewhere else.")
+    write_png(path, levels)
+    return str(path)
+
+
+def _tally(entries: list[Entry]) -> SetScores:
+    tally = Tally([entry.pair for entry in entries], [entry.map for entry in entries])
+    for entry in entries:
+        assert entry.score is not None
+        tally.add(entry.score)
+    return tally.finish()

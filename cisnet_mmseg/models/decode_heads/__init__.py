@@ -1,0 +1,6 @@
+"""Decode heads."""
+
+from .cisnet import CISNetHead
+from .eamnet import EAMNetHead
+
+__all__ = ["CISNetHead", "EAMNetHead"]

@@ -1,0 +1,91 @@
+"""Pretrained timm weights, loaded whole or not at all."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import timm
+from mmengine.logging import print_log
+from mmengine.registry import WEIGHT_INITIALIZERS
+from torch import Tensor, nn
+
+from cisnet_core.errors import InputError, listing
+
+
+def load_timm_weights(
+    model: nn.Module, pretrained_cfg: Any, checkpoint: str | None, remedy: str
+) -> None:
+    """Fills every tensor of ``model``, a timm model or its leading layers, from a file or the hub.
+
+    Raises :class:`InputError`, ending in ``remedy``, if the weights cannot be had or do not fit.
+    """
+    architecture = pretrained_cfg["architecture"]
+    source = checkpoint or pretrained_cfg.get("hf_hub_id")
+    try:
+        if checkpoint:
+            weights = timm.models.load_state_dict(str(Path(checkpoint).expanduser().resolve(True)))
+        else:
+            weights = timm.models.load_state_dict_from_hf(pretrained_cfg["hf_hub_id"])
+        # Each timm family renames its authors' keys in a function of this name.
+        family = sys.modules[timm.models.model_entrypoint(architecture).__module__]
+        if hasattr(family, "checkpoint_filter_fn"):
+            weights = family.checkpoint_filter_fn(weights, model)
+    except Exception as error:  # the hub, pickle and safetensors share no narrower class
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise InputError(
+            f"Cannot get the weights of {architecture} from {source}: {cause}\n{remedy}"
+        ) from error
+
+    found = {_dotted(key): tensor for key, tensor in weights.items()}
+    if faults := _misfits(model, found):
+        raise InputError(f"{source} does not fit {architecture}:{listing(faults, 5)}\n{remedy}")
+    own = model.state_dict()
+    model.load_state_dict({key: found.get(_dotted(key), own[key]) for key in own})
+    print_log(f"Loaded {len(own)} tensors of {architecture} from {source}", logger="current")
+
+
+def _dotted(key: str) -> str:
+    """One spelling for ``stages.0`` and ``stages_0``, as timm's feature extractors rename it."""
+    return key.replace("_", ".")
+
+
+def _misfits(model: nn.Module, found: dict[str, Tensor]) -> list[str]:
+    own = {_dotted(key): (key, tensor) for key, tensor in model.state_dict().items()}
+    faults = []
+    for dotted, (key, tensor) in own.items():
+        if dotted not in found:
+            if not key.endswith("num_batches_tracked"):
+                faults.append(f"{key} is missing")
+        elif found[dotted].shape != tensor.shape:
+            faults.append(f"{key} is {tuple(found[dotted].shape)}, not {tuple(tensor.shape)}")
+    # A classifier may be left over. More blocks in a stage mean a deeper model of the family.
+    stages = tuple(f"{_dotted(name)}." for name, _ in model.named_children())
+    return faults + [f"{k} is extra" for k in found if k not in own and k.startswith(stages)]
+
+
+@WEIGHT_INITIALIZERS.register_module()
+class TimmPretrained:
+    """``init_cfg`` for ``mmpretrain.TIMMBackbone``: ImageNet weights from the hub or a file.
+
+    ``checkpoint`` is a file of timm's or of the model's authors. Unlike ``pretrained=True``, this
+    runs only when training starts; unlike stock ``Pretrained``, it fails on weights that misfit.
+    """
+
+    def __init__(self, checkpoint: str | None = None) -> None:
+        self.checkpoint = checkpoint
+
+    def __call__(self, backbone: Any) -> None:
+        if not hasattr(backbone, "timm_model"):
+            raise InputError(
+                f"TimmPretrained is for mmpretrain.TIMMBackbone, not {type(backbone).__name__}. "
+                "Use init_cfg=dict(type='Pretrained', checkpoint=...)."
+            )
+        cfg = backbone.timm_model.pretrained_cfg
+        remedy = (
+            f"Download model.safetensors from https://huggingface.co/{cfg.get('hf_hub_id', 'timm')}"
+            " (or the authors' .pth) and add\n"
+            "  --cfg-options model.backbone.init_cfg.checkpoint=FILE\n"
+            "or, to train from random weights on purpose,\n"
+            "  --cfg-options model.backbone.init_cfg=None"
+        )
+        load_timm_weights(backbone.timm_model, cfg, self.checkpoint, remedy)

@@ -1,0 +1,23 @@
+"""What a prediction's ``seg_logits`` mean."""
+
+from torch import Tensor
+
+from cisnet_core.errors import InputError
+
+from .blocks.layers import at_least_float32
+
+
+def class_probabilities(seg_logits: Tensor) -> Tensor:
+    """(C, H, W) probabilities. With one channel, MMSegmentation has applied the sigmoid."""
+    seg_logits = at_least_float32(seg_logits)
+    return seg_logits if len(seg_logits) == 1 else seg_logits.softmax(dim=0)
+
+
+def foreground_probability(seg_logits: Tensor) -> Tensor:
+    """The object's (H, W) probability, from a head with one channel or two."""
+    if len(seg_logits) > 2:
+        raise InputError(
+            f"The head predicts {len(seg_logits)} classes, but the COD measures are binary. "
+            "Use IoUMetric, or num_classes=2."
+        )
+    return class_probabilities(seg_logits)[-1]

@@ -1,0 +1,4 @@
+# Without the mask branch's GCAs.
+_base_ = ["../eamnet_res2net50_384.py"]
+
+model = dict(decode_head=dict(mask_gca=False))
