@@ -1,0 +1,43 @@
+"""Parses the command line and turns users' mistakes into short messages."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from cisnet_core.errors import InputError
+
+COMMANDS = {
+    "demo": "train a small CISNet on generated images, with no download",
+    "train": "train a model from a config",
+    "test": "score a checkpoint on the test sets",
+    "score": "score saved maps against masks",
+    "check-data": "say what is in the data and what is wrong with it",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs one command and returns its exit status."""
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser("cisnet", description="Camouflaged object detection.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, about in COMMANDS.items():
+        commands.add_parser(name, help=about, description=f"{about.capitalize()}.")
+    name = parser.parse_args(argv[:1]).command
+    try:
+        command = import_module(f"{__package__}.{name.replace('-', '_')}")
+        command.add_arguments(commands.choices[name])
+        return command.run(commands.choices[name].parse_args(argv[1:])) or 0
+    except (InputError, OSError) as error:
+        # A data loader's worker sends its error with the traceback in front.
+        message = str(error).rpartition(f"{InputError.__module__}.InputError: ")[2].strip()
+    except ImportError as error:
+        if "libGL" not in str(error) and "libg" not in str(error):
+            raise
+        message = (
+            f"{error}\nOpenCV needs it. On Debian or Ubuntu: apt-get install libgl1 libglib2.0-0"
+        )
+    except KeyboardInterrupt:
+        return 130
+    print(f"cisnet {name}: error: {message}", file=sys.stderr)
+    return 1
