@@ -1,0 +1,51 @@
+PYTHON ?= python3
+BIN := .venv/bin
+OPENMMLAB := .venv-openmmlab
+# The tests' oracle. Its own requirements would bring a second OpenCV and an older NumPy.
+ORACLE := --no-deps pysodmetrics==1.6.2
+
+.PHONY: demo install test test-openmmlab
+
+demo: install
+	$(BIN)/cisnet demo
+
+install: .venv/.installed
+
+test: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -q
+
+# The same tests on OpenMMLab's own releases. Needs micromamba.
+test-openmmlab: $(OPENMMLAB)/.installed
+	$(OPENMMLAB)/bin/python -m pytest -q
+
+# opencv-python cannot be imported without libGL, which slim containers lack.
+define ensure-opencv
+$(BIN)/python -c 'import cv2' 2>/dev/null || { \
+    $(BIN)/pip uninstall -y opencv-python && \
+    $(BIN)/pip install --force-reinstall --no-deps opencv-python-headless; }
+endef
+
+.venv/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -r requirements.txt
+	$(ensure-opencv)
+	touch $@
+
+.venv/.dev: .venv/.installed
+	$(BIN)/pip install -e '.[dev]'
+	$(BIN)/pip install $(ORACLE)
+	$(ensure-opencv)
+	touch $@
+
+$(OPENMMLAB)/.installed: pyproject.toml
+	rm -rf $(OPENMMLAB)
+	micromamba create -y -q -p $(CURDIR)/$(OPENMMLAB) -c conda-forge \
+	    python=3.10 'mmcv=2.1.0=cpu*' torchvision pip
+	$(OPENMMLAB)/bin/python -m pip install -q mmsegmentation==1.2.2 mmpretrain==1.2.0 ftfy regex \
+	    'numpy<2' 'opencv-python-headless<4.12' 'setuptools<80'
+	$(OPENMMLAB)/bin/python tools/install_beside_openmmlab.py --dev
+	$(OPENMMLAB)/bin/python -m pip install -q $(ORACLE)
+	touch $@

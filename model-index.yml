@@ -1,0 +1,3 @@
+Import:
+  - configs/cisnet/metafile.yaml
+  - configs/eamnet/metafile.yaml

@@ -1,0 +1,44 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """CAMO, CVC-ClinicDB and published maps. See docs/development.md."""
+    if not os.environ.get("CISNET_TEST_DATA"):
+        pytest.skip("CISNET_TEST_DATA names no folder of real data")
+    return Path(os.environ["CISNET_TEST_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def vgg_file(tmp_path_factory):
+    """Random weights in the shape of VGG-16's first ten convolutions."""
+    import torch
+
+    generator = torch.Generator().manual_seed(0)
+    widths = [3, 64, 64, 128, 128, 256, 256, 256, 512, 512, 512]
+    weights = {}
+    for i, layer in enumerate([0, 2, 5, 7, 10, 12, 14, 17, 19, 21]):
+        shape = widths[i + 1], widths[i], 3, 3
+        scale = (2 / (9 * widths[i])) ** 0.5
+        weights[f"features.{layer}.weight"] = torch.randn(shape, generator=generator) * scale
+        weights[f"features.{layer}.bias"] = torch.randn(shape[0], generator=generator) * 0.1
+    path = tmp_path_factory.mktemp("vgg") / "vgg16.pth"
+    torch.save(weights, path)
+    return str(path)
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    """Whatever a test writes by a relative path stays out of the checkout."""
+    monkeypatch.chdir(tmp_path)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu"):
+        import torch
+
+        if not torch.cuda.is_available():
+            pytest.skip("no CUDA device")

@@ -1,0 +1,108 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import ImageFile
+
+from cisnet_core.data.files import orient
+from cisnet_core.data.pairs import Pair, Source, hold_out, pair_up
+from cisnet_core.errors import InputError
+
+from .files import blob, pairs, photo, save
+
+SOURCE = Source(Path("images"), Path("masks"))
+
+
+def names(pairing):
+    return [pair.name for pair in pairing.checked()]
+
+
+def test_pairs_by_name_and_ignores_litter():
+    pairs("images", "masks", ["a", "a.b", "sub/a", "迷彩 1"])
+    save("images/B.JPG", photo())
+    save("masks/B_mask.PNG", blob())
+    save("images/cafe\u0301.jpg", photo())
+    save("masks/caf\u00e9.png", blob())
+    save("images/__MACOSX/a.jpg", photo())
+    for litter in ("images/._a.jpg", "images/Thumbs.db", "masks/.DS_Store"):
+        Path(litter).write_bytes(b"\0")
+    pairing = pair_up(SOURCE)
+    assert names(pairing) == ["B", "a", "a.b", "caf\u00e9", "sub/a", "迷彩 1"]
+    assert not pairing.notes
+
+
+def test_every_fault_is_listed_at_once_and_can_be_left_out():
+    pairs("images", "masks", ["good", "twice", "turned", "broken"])
+    save("images/alone.jpg", photo())
+    save("images/twice.png", photo())
+    save("masks/turned.png", blob().T)
+    Path("masks/broken.png").write_bytes(b"no")
+    with pytest.raises(InputError) as error:
+        pair_up(SOURCE).checked()
+    for text in ("alone.jpg", "twice.jpg and", "turned.png is 40 x 56", "broken.png", "--exclude"):
+        assert text in str(error.value)
+    pairing = pair_up(SOURCE, exclude=["alone", "twice.jpg", "turned.png", "broken"])
+    assert names(pairing) == ["good"]
+    assert len(pairing.notes["Left out on request"]) == 4
+
+
+def test_spare_masks_other_sizes_and_other_files_are_reported():
+    pairs("images", "masks", ["a"])
+    save("masks/a.png", blob((48, 48)))
+    save("masks/spare.png", blob())
+    Path("images/b.heic").write_bytes(b"")
+    pairing = pair_up(SOURCE)
+    assert names(pairing) == ["a"]
+    notes = str(pairing.notes)
+    assert all(text in notes for text in ("48 x 48", "spare.png", "b.heic"))
+
+
+def test_a_turned_mask_at_another_scale_is_refused():
+    save("images/a.jpg", photo())
+    save("masks/a.png", blob((112, 80)))
+    with pytest.raises(InputError, match="swapped"):
+        pair_up(SOURCE).checked()
+
+
+@pytest.mark.parametrize("drawn_on", ["stored", "displayed", "tagged"])
+def test_masks_follow_their_images_exif_orientation(drawn_on):
+    for turn in range(1, 9):
+        save(f"images/{turn}.jpg", photo(), turn)
+        mask = orient(blob(), turn) if drawn_on == "displayed" else blob()
+        save(f"masks/{turn}.png", mask, turn if drawn_on == "tagged" else None)
+    found = pair_up(SOURCE).checked()
+    assert len(found) == 8
+    for pair in found:
+        np.testing.assert_array_equal(pair.read_mask(), orient(blob(), int(pair.name)))
+
+
+def test_indexing_decodes_nothing(monkeypatch):
+    pairs("images", "masks", ["a"])
+    save("images/b.png", photo())
+    save("masks/b.tif", blob())
+    monkeypatch.setattr(ImageFile.ImageFile, "load", lambda self: pytest.fail("decoded"))
+    assert names(pair_up(SOURCE)) == ["a", "b"]
+
+
+def test_a_link_that_loops_is_not_followed():
+    pairs("images", "masks", ["a"])
+    Path("images/again").symlink_to(Path("images").resolve())
+    assert names(pair_up(SOURCE)) == ["a"]
+
+
+def test_the_held_out_part_depends_on_names_alone():
+    everything = [Pair(str(i), "", "") for i in range(1000)]
+    kept, held = hold_out(everything, 0.2)
+    assert sorted(kept + held) == sorted(everything)
+    assert 170 < len(held) < 230
+    assert set(hold_out(everything[:500][::-1], 0.2)[1]) == set(held) & set(everything[:500])
+
+
+def test_the_split_rule_never_changes():
+    held = hold_out([Pair(str(i), "", "") for i in range(20)], 0.2, "test")[1]
+    assert [pair.name for pair in held] == ["10", "12", "13", "16", "17", "7", "8"]
+
+
+def test_neither_side_of_a_tiny_set_is_empty():
+    two = [Pair("a", "", ""), Pair("b", "", "")]
+    assert [len(side) for share in (0.001, 0.999) for side in hold_out(two, share)] == [1] * 4
