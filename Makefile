@@ -18,8 +18,8 @@ test: .venv/.dev
 	$(BIN)/pytest -q
 
 # The same tests on OpenMMLab's own releases. Needs micromamba.
-test-openmmlab: $(OPENMMLAB)/.installed
-	$(OPENMMLAB)/bin/python -m pytest -q
+test-openmmlab: $(OPENMMLAB)/.installed install
+	CISNET_OTHER_PYTHON=$(CURDIR)/$(BIN)/python $(OPENMMLAB)/bin/python -m pytest -q
 
 # opencv-python cannot be imported without libGL, which slim containers lack.
 define ensure-opencv

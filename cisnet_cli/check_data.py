@@ -81,7 +81,7 @@ def _own(args: argparse.Namespace) -> Found:
     if not pairing.pairs and not pairing.errors:
         raise InputError(f"{args.images} holds no images. Check the path.")
     summary = f"{len(pairing.pairs):,} pairs in {args.images} and {args.masks}, layout two folders"
-    if not args.holdout or len(pairing.pairs) < 2:
+    if not args.holdout:
         return {("own", "train"): (summary, pairing)}
     pairing.pairs, held = hold_out(pairing.pairs, args.holdout)
     return {

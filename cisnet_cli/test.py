@@ -1,6 +1,8 @@
 """``cisnet test``."""
 
 import argparse
+import contextlib
+import pickle
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,7 @@ def run(args: argparse.Namespace) -> None:
     check_checkpoint(args.checkpoint)
     cfg = load_config(args)
     cfg.load_from, cfg.resume = args.checkpoint, False
+    cfg.train_dataloader = cfg.train_cfg = cfg.optim_wrapper = cfg.param_scheduler = None
     if args.images:
         _skip_training_images(cfg, args.checkpoint)
     if args.show or args.show_dir:
@@ -66,8 +69,9 @@ def _skip_training_images(cfg: Any, checkpoint: str) -> None:
     import torch
 
     saved = {}
-    if Path(checkpoint).is_file():
-        saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    # A checkpoint that is remote, or holds pickled objects, was not trained on two folders here.
+    with contextlib.suppress(FileNotFoundError, pickle.UnpicklingError):
+        saved = torch.load(Path(checkpoint).expanduser(), map_location="cpu", weights_only=True)
     trained_on = saved.get("meta", {}).get("dataset_meta", {}).get("own_data", {})
     for dataset in datasets(cfg, ("test_dataloader",)):
         same = trained_on.get("images") == str(Path(dataset.images).resolve())

@@ -29,10 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     cfg = load_config(args)
     cfg.resume = args.resume
-    if args.load_from:
-        # mmengine would resume from these weights, when it is this run that should go on.
-        cfg.resume = args.resume and Path(cfg.work_dir, "last_checkpoint").is_file()
-        cfg.load_from = None if cfg.resume else args.load_from
+    named = "load_from" in (args.cfg_options or {})  # the stock way to pick what to resume
+    if args.resume and not named and Path(cfg.work_dir, "last_checkpoint").is_file():
+        cfg.load_from = None  # mmengine would go back to the weights that were fine-tuned
+    elif args.load_from:
+        cfg.load_from, cfg.resume = args.load_from, False
     if cfg.get("load_from"):
         check_checkpoint(cfg.load_from)
     if args.holdout is not None or args.images:

@@ -101,7 +101,7 @@ def opened(path: StrPath) -> Iterator[Image.Image]:
         raise InputError(
             f"{path} is past the limit of {MAX_PIXELS // 10**6} megapixels. Shrink it."
         ) from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, tifffile.TiffFileError) as error:
         raise InputError(f"Cannot read {path}: {error}. Replace the file.") from error
 
 

@@ -167,7 +167,7 @@ def hold_out(
     """Splits into (kept, held out) by a hash of each name.
 
     A name's side is the same on every machine and whatever other files there are, except that
-    neither side of a tiny set is left empty.
+    neither side of a tiny set is left empty. A lone pair is kept.
     """
     if not 0 < share < 1:
         raise InputError(f"The held-out share is {share}; it must be above 0 and below 1.")
@@ -177,7 +177,5 @@ def hold_out(
         return int.from_bytes(digest[:8], "big") / 2**64
 
     ranked = sorted(pairs, key=draw)
-    if len(ranked) < 2:
-        raise InputError("A split needs at least two pairs. Add more, or pass --holdout 0.")
     cut = min(max(sum(draw(pair) < share for pair in ranked), 1), len(ranked) - 1)
     return sorted(ranked[cut:]), sorted(ranked[:cut])

@@ -1,15 +1,19 @@
 """Decides which maps are scored against which masks, before any is decoded."""
 
+import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..data.files import SUFFIXES, is_litter, list_pictures, one_file_each
-from ..data.layouts import ALIASES, COUNTS
+from ..data.layouts import ALIASES, COUNTS, MASKS
 from ..data.pairs import Pair, Source, describe, pair_up
 from ..data.root import DataRoot
 from ..errors import InputError, listing
+
+#: The sets that a folder's name, in lower case, may stand for.
+_KNOWN = {name.lower(): (name,) for name in COUNTS} | ALIASES
 
 
 @dataclass
@@ -29,19 +33,13 @@ def plan(
     for folder in (preds, masks):
         if not folder.is_dir():
             raise InputError(f"{folder} is not a folder. Check the path, and unpack any archive.")
-    root = DataRoot(masks)
-    method = preds.resolve().name
-    mirrored = _shares_names(preds, masks)
-    if _holds_pictures(masks) or (mirrored and not _holds_pictures(preds)):
-        pairing = pair_up(Source(None, masks), exclude)
-        job = _job(masks.resolve().name, pairing.checked(), {method: preds}, subset)
-        job.notes += describe(pairing.notes, most=5)
-        return [job]
+    top = preds.resolve()
+    flat = _holds_pictures(preds)
+    if _holds_pictures(masks) or (not flat and _shares_names(preds, masks)):
+        return [_folder_job(preds, masks, subset, exclude)]
 
-    if _holds_pictures(preds):  # <method>/<set> itself
-        folders = {method: {preds.resolve().parent.name: preds}}
-    else:
-        folders = _tree(preds)
+    folders = {top.name: {top.parent.name: preds}} if flat else _tree(preds)
+    root = DataRoot(masks)
     jobs, faults = [], []
     for name, methods in folders.items():
         try:
@@ -54,6 +52,26 @@ def plan(
     return sorted(jobs, key=lambda job: order.index(job.set) if job.set in order else len(order))
 
 
+def _folder_job(preds: Path, masks: Path, subset: bool, exclude: Collection[str]) -> Job:
+    """One folder of masks, against one folder of maps or one for each method."""
+    methods = {_title(preds, _KNOWN): preds}
+    if _holds_pictures(masks) and not _holds_pictures(preds) and _subfolders(preds):
+        methods = {_title(child, _KNOWN): child for child in _subfolders(preds)}
+        if len(methods) < len(_subfolders(preds)):
+            raise InputError(f"{preds} holds several sets. Give a data root in place of {masks}.")
+    pairing = pair_up(Source(None, masks), exclude)
+    job = _job(_title(masks, MASKS.split("|")), pairing.checked(), methods, subset)
+    job.notes += describe(pairing.notes, most=5)
+    return job
+
+
+def _title(folder: Path, generic: Collection[str]) -> str:
+    """A folder's name, or its parent's if its own matches one of ``generic``."""
+    folder = Path(os.path.abspath(folder))  # noqa: PTH100 (a link keeps the name it was given)
+    says_nothing = any(re.fullmatch(name, folder.name.lower()) for name in generic)
+    return folder.parent.name if says_nothing else folder.name
+
+
 def _holds_pictures(folder: Path) -> bool:
     """Whether the folder is one of pictures, rather than of folders with a stray picture."""
     entries = [entry for entry in folder.iterdir() if not is_litter(entry.name)]
@@ -63,9 +81,8 @@ def _holds_pictures(folder: Path) -> bool:
 
 def _shares_names(preds: Path, masks: Path) -> bool:
     """Whether maps lie in sub-folders that mirror the masks' and that are not named after sets."""
-    known = {name.lower() for name in [*COUNTS, *ALIASES]}
     return any(
-        child.name.lower() not in known
+        child.name.lower() not in _KNOWN
         and (masks / child.name).is_dir()
         and _holds_pictures(masks / child.name)
         for child in _subfolders(preds)
@@ -83,7 +100,7 @@ def _tree(preds: Path) -> dict[str, dict[str, Path]]:
     found: dict[str, dict[str, Path]] = {}
     known = {name.lower(): name for name in COUNTS}
     for child in _subfolders(preds):
-        is_set = child.name.lower() in known or _holds_pictures(child)
+        is_set = child.name.lower() in _KNOWN or _holds_pictures(child)
         for folder in [child] if is_set else _subfolders(child):
             method = preds.resolve().name if is_set else child.name
             methods = found.setdefault(known.get(folder.name.lower(), folder.name), {})
@@ -98,8 +115,7 @@ def _tree(preds: Path) -> dict[str, dict[str, Path]]:
 def _set_job(
     root: DataRoot, name: str, methods: dict[str, Path], subset: bool, exclude: Collection[str]
 ) -> Job:
-    known = {known.lower(): (known,) for known in COUNTS} | ALIASES
-    candidates = known.get(name.lower(), (name,))
+    candidates = _KNOWN.get(name.lower(), (name,))
     splits = [s for c in candidates if (s := root.load(c, "test", exclude, masks_suffice=True))]
     if splits:
         names = list_pictures(next(iter(methods.values()))).pictures
@@ -133,7 +149,7 @@ def _job(name: str, pairs: list[Pair], methods: dict[str, Path], subset: bool) -
             )
         if extra := [paths[0] for key, paths in pictures.items() if key not in wanted]:
             job.notes += describe(
-                {f"Maps that are not of {name}'s masks, not scored": extra}, most=5
+                {f"Maps that match none of the {len(pairs):,} masks, not scored": extra}, most=5
             )
     if missing and not subset:
         raise InputError(

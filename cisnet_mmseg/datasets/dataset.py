@@ -66,6 +66,10 @@ class CODDataset(BaseSegDataset):
 
     def load_data_list(self) -> list[dict[str, Any]]:
         found = self._own_pairs(self.source) if self.source else self._named_pairs()
+        if not any(found.values()):
+            raise InputError(
+                f"No image is left for the {self.split} split. Add images, or pass --holdout 0."
+            )
         return [
             dict(
                 img_path=pair.image,

@@ -28,3 +28,8 @@ class QuietRunner(Runner):
             if not isinstance(handler, logging.FileHandler):
                 handler.addFilter(lambda record: not str(record.msg).startswith(_FOR_THE_FILE))
         return logger
+
+    def dump_config(self) -> None:
+        # A test run would replace the config that training left in the work folder.
+        if self._train_loop is not None:
+            super().dump_config()

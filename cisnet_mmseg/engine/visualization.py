@@ -1,15 +1,25 @@
-"""Draws predictions with the project's image reader."""
+"""Draws predictions over their images."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import cv2
+import numpy as np
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
-from mmseg.registry import HOOKS
+from mmseg.registry import HOOKS, VISUALIZERS
 from mmseg.structures import SegDataSample
+from mmseg.visualization import SegLocalVisualizer
 
 from cisnet_core.data.images import read_image
+
+
+@VISUALIZERS.register_module()
+class CODVisualizer(SegLocalVisualizer):
+    """``SegLocalVisualizer``, which in mmseg 1.2.2 fails on the arrays of ``browse_dataset.py``."""
+
+    def add_datasample(self, name: str, image: np.ndarray, *args: Any, **kwargs: Any) -> None:
+        super().add_datasample(name, np.ascontiguousarray(image), *args, **kwargs)
 
 
 @HOOKS.register_module()

@@ -61,7 +61,12 @@ class CODSegmentor(EncoderDecoder):
 
     def loss(self, inputs: Tensor, data_samples: SampleList) -> dict:
         with self.autocast(inputs.device):
-            return super().loss(inputs, data_samples)
+            terms = super().loss(inputs, data_samples)
+        # With one channel, a stock head's accuracy is merely the background's share.
+        for prefix, head in (("decode", "decode_head"), ("aux", "auxiliary_head")):
+            if getattr(getattr(self, head, None), "out_channels", None) == 1:
+                terms.pop(f"{prefix}.acc_seg", None)
+        return terms
 
     def encode_decode(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
         with self.autocast(inputs.device):

@@ -106,3 +106,4 @@ def test_the_split_rule_never_changes():
 def test_neither_side_of_a_tiny_set_is_empty():
     two = [Pair("a", "", ""), Pair("b", "", "")]
     assert [len(side) for share in (0.001, 0.999) for side in hold_out(two, share)] == [1] * 4
+    assert hold_out(two[:1], 0.999) == (two[:1], [])

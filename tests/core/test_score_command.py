@@ -71,11 +71,17 @@ def test_every_way_to_name_the_same_maps():
         assert list(sets.values()) == [expected], (preds, masks)
 
 
+def test_several_methods_against_one_folder_of_masks():
+    for method in ("good", "poor"):
+        shutil.copytree(f"maps/{method}/CAMO", f"methods/{method}")
+    assert score("methods", "data/CAMO/GT") == score("maps", "data")
+
+
 def test_folders_with_sub_folders():
     for part in ("a", "b"):
-        shutil.copytree("data/CAMO/GT", f"masks/{part}")
+        shutil.copytree("data/CAMO/GT", f"own/masks/{part}")
         shutil.copytree("maps/good/CAMO", f"nested/{part}")
-    assert score("nested", "masks")["nested"]["masks"] == pytest.approx(
+    assert score("nested", "own/masks")["nested"]["own"] == pytest.approx(
         score("maps", "data")["good"]["CAMO"]
     )
 
@@ -87,7 +93,7 @@ def test_a_data_root_needs_only_the_test_split_but_two_folders_need_every_mask(c
     message = refusal(capsys, "maps/good/CAMO", "data/CAMO/GT")
     assert "camourflage_00099.png" in message
     assert "--subset" in message
-    assert score("maps/good/CAMO", "data/CAMO/GT", "--subset")["CAMO"]["GT"] == expected
+    assert score("maps/good/CAMO", "data/CAMO/GT", "--subset")["good"]["CAMO"] == expected
     assert "6 maps of 7 masks" in capsys.readouterr().out
 
 
@@ -172,10 +178,12 @@ def test_the_matlab_toolboxs_values(real_data):
     (sets,) = score(real_data / "maps/SINet/preds", real_data / "maps/SINet/masks").values()
     published = dict(S=0.960, wF=0.956, MAE=0.023, adpE=0.983, meanE=0.972, maxE=0.985)
     published |= dict(adpF=0.978, meanF=0.960, maxF=0.982)
-    assert {key: round(sets["masks"][key], 3) for key in published} == published
+    assert {key: round(sets["SINet"][key], 3) for key in published} == published
 
 
 def test_the_reference_values_on_camo(real_data):
-    scores = score(real_data / "maps/AINet/CAMO", real_data / "CAMO/GT", "--subset")["CAMO"]["GT"]
+    scores = score(real_data / "maps/AINet/CAMO", real_data / "CAMO/GT", "--subset")["AINet"][
+        "CAMO"
+    ]
     known = dict(S=0.83804, MAE=0.05668, adpE=0.91036, meanE=0.90803, maxE=0.91156, maxF=0.825)
     assert {key: round(scores[key], 5) for key in known} == known

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from mmengine.logging import MessageHub, MMLogger
 from mmengine.visualization import Visualizer
-from mmseg.visualization import SegLocalVisualizer
 from PIL import Image
 
 from cisnet_cli.main import main
+from cisnet_mmseg.engine import CODVisualizer
 
 ROOT = Path(__file__).parents[2]
 SHORT = ["train_cfg.max_epochs=1", "train_dataloader.dataset.indices=8"]
@@ -18,7 +18,7 @@ SHORT = ["train_cfg.max_epochs=1", "train_dataloader.dataset.indices=8"]
 
 def forget_earlier_runs():
     """mmengine keeps these by name for the life of a process."""
-    for kind in (MMLogger, MessageHub, Visualizer, SegLocalVisualizer):
+    for kind in (MMLogger, MessageHub, Visualizer, CODVisualizer):
         kind._instance_dict.clear()
 
 

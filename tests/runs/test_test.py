@@ -49,6 +49,13 @@ def test_one_row_a_set_with_the_scores_of_the_saved_maps(run, capsys):
     assert len(list(Path("shown").rglob("*.png"))) == 5
 
 
+def test_a_test_run_leaves_the_training_config_alone(run):
+    saved = Path(run.checkpoint).with_name("small.py")
+    before = saved.read_text()
+    cisnet("test", saved, run.checkpoint, "--tta")
+    assert saved.read_text() == before
+
+
 def test_no_test_set_at_all_is_an_error(run, capsys):
     assert "NC4K/{Imgs,GT}" in refusal(capsys, "test", run.config, run.checkpoint, *PAPER_SETS)
 

@@ -43,7 +43,7 @@ class CIS(nn.Module):
         self.merge = nn.ModuleList(cbr(channels, channels, 3, norm_cfg) for _ in range(3))
 
     def forward(self, levels: Sequence[Tensor]) -> list[Tensor]:
-        f = dict(enumerate(levels, start=1))
+        f = {i + 1: level for i, level in enumerate(levels)}
         sums: dict[int, Tensor] = {}
         for h in self.highest:
             f = {
@@ -52,4 +52,4 @@ class CIS(nn.Module):
             }
             for i in f:
                 sums[i] = sums[i] + f[i] if i in sums else f[i]
-        return [merge(sums[i]) for i, merge in enumerate(self.merge, start=1)]
+        return [merge(sums[i + 1]) for i, merge in enumerate(self.merge)]

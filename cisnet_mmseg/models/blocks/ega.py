@@ -49,7 +49,7 @@ class EGA(nn.Module):
         k = self.key(torch.cat([q, x.to(q.dtype)], dim=1))
         v = self.value(self.level_norm(level))
         # Pixels by channels is how channels-last tensors lie in memory, so nothing is copied.
-        q, k, v = (t.flatten(2).transpose(1, 2) for t in (q, k, v))
+        q, k, v = [t.flatten(2).transpose(1, 2) for t in (q, k, v)]
         av = v @ self.attention(q, k).transpose(1, 2).to(v.dtype)
         return av.transpose(1, 2).reshape(level.shape) + level
 

@@ -51,4 +51,4 @@ def no_autocast(x: Tensor) -> AbstractContextManager:
 
 def at_least_float32(x: Tensor) -> Tensor:
     """Widens half precision and leaves float64 alone."""
-    return x.to(torch.promote_types(x.dtype, torch.float32))
+    return x if x.dtype == torch.float64 else x.float()

@@ -51,7 +51,7 @@ class CISNetHead(PyramidHead):
         self.conv_seg = nn.Conv2d(channels, self.out_channels, 3, padding=1)
 
     def forward(self, inputs: Sequence[Tensor]) -> Tensor:
-        e = [reduce(x) for reduce, x in zip(self.reduce, self.levels(inputs), strict=True)]
+        e = [self.reduce[i](x) for i, x in enumerate(self.levels(inputs))]
         levels = self.cis(e)
         x = e[3]
         for i in (2, 1, 0):

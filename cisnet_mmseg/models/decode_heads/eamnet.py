@@ -67,8 +67,8 @@ class EAMNetHead(PyramidHead):
     def branches(self, inputs: Sequence[Tensor]) -> tuple[list[Tensor], list[Tensor]]:
         """The mask features S_1..S_3 and the edge features E_1..E_3."""
         levels = self.levels(inputs)
-        s = [reduce(x) for reduce, x in zip(self.mask_reduce, levels, strict=True)]
-        e = [reduce(x) for reduce, x in zip(self.edge_reduce, levels, strict=True)]
+        s = [self.mask_reduce[i](x) for i, x in enumerate(levels)]
+        e = [self.edge_reduce[i](x) for i, x in enumerate(levels)]
         for i in (2, 1, 0):
             # s[0] and e[0] are the detail features until the last round replaces them.
             if self.mask_gca is not None:
