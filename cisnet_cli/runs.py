@@ -48,7 +48,12 @@ def load_config(args: argparse.Namespace) -> Any:
 
     os.environ.setdefault("LOCAL_RANK", str(args.local_rank))
     path = find_config(args.config)
-    cfg = Config.fromfile(path)
+    try:
+        cfg = Config.fromfile(path)
+    except (SyntaxError, NameError, KeyError, OSError, UnicodeError) as error:
+        raise InputError(f"Cannot read the config {path}: {error}") from error
+    if "model" not in cfg:
+        raise InputError(f"{path} has no `model`. Inherit from a config with `_base_ = [FILE]`.")
     cfg.launcher = args.launcher
     cfg.merge_from_dict(args.cfg_options or {})
     cfg.work_dir = args.work_dir or cfg.get("work_dir") or str(Path("work_dirs", path.stem))

@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("preds", type=Path, help="a folder of maps, or a tree of <method>/<set>/")
     parser.add_argument("masks", type=Path, help="a folder of masks, or a data root")
     parser.add_argument("--subset", action="store_true", help="score only the masks with a map")
+    parser.add_argument("--sets", nargs="+", default=[], metavar="SET", help="only these of a tree")
     add_exclude_argument(parser)
     parser.add_argument(
         "--measures",
@@ -40,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     measures = check_measures(args.measures)
     outputs = _outputs(args)
-    jobs = plan(args.preds, args.masks, args.subset, args.exclude)
+    jobs = plan(args.preds, args.masks, args.subset, args.exclude, args.sets)
     check_baseline(args.baseline, list(dict.fromkeys(m for job in jobs for m in job.maps)))
     for line in (line for job in jobs for note in job.notes for line in note.splitlines()):
         print(printable(line))

@@ -15,7 +15,7 @@ from .masks import read_mask
 from .pairs import Pair, Pairing
 
 PRINT_SIDE = 24
-SAME_PICTURE = 0.98  # the correlation of two fingerprints above which the pictures are one
+SAME_PICTURE = 0.96  # the correlation of two fingerprints above which the pictures are one
 
 
 @dataclass

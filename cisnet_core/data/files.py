@@ -66,7 +66,7 @@ def walk(root: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
     """``os.walk`` in sorted order, through links but not round their loops, without litter."""
     for name, folders, files in os.walk(root, followlinks=True):
         parent = Path(name)
-        above = {p.resolve() for p in parent.parents if p.is_relative_to(root)}
+        above = (p.resolve() for p in parent.parents if p.is_relative_to(root))
         if parent.is_symlink() and parent.resolve() in above:
             folders.clear()
             continue

@@ -46,17 +46,12 @@ class Layout(NamedTuple):
     split: str
     example: str  #: shown to users: it names the layout in logs and errors
     folder: str  #: matches the end of the path of the folder that holds images and masks
-    images: str = IMAGES  #: the path from there to the images, one pattern a step
+    images: str = IMAGES  #: from there to the images: patterns joined by /, alternatives by ;
     masks: str = MASKS
     names: str = ""  #: matches the start of the names that belong to the set
     mask_names: str = ""  #: at least one mask's name holds this
     rename: tuple[str, str] | None = None  #: turns a mask's name into its image's
     shared_masks: bool = False  #: the mask folder serves the other splits too
-
-
-def _inside(name: str) -> str:
-    """A folder whose name starts with ``name``, or the doubled top folder inside it."""
-    return f"{name}[^/]*"
 
 
 _MERGED = r"(cod-?)?train(val)?(dataset)?|cod10k_camo"
@@ -78,6 +73,16 @@ LAYOUTS: tuple[Layout, ...] = (
                 "camo([-_. ][^/]*)?|camouflage",
                 f"images/{split}",
                 "gt",
+                shared_masks=True,
+            ),
+            Layout(  # under any other name, its files' names give it away
+                "CAMO",
+                split,
+                f"CAMO/{{Images/{title},GT}}",
+                "(?!non-camouflage)[^/]*",
+                f"images/{split}",
+                "gt",
+                names=_CAMO,
                 shared_masks=True,
             ),
             Layout(
@@ -106,7 +111,7 @@ LAYOUTS: tuple[Layout, ...] = (
     Layout("COD10K", "train", _MERGED_EXAMPLE, _MERGED, names=_CAM),
     Layout("CAMO", "test", "TestDataset/CAMO/{Imgs,GT}", f"({_TESTS})/camo|camo_testingdataset"),
     Layout("COD10K", "test", "TestDataset/COD10K/{Imgs,GT}", f"({_TESTS})/cod10k", names=_CAM),
-    Layout("CHAMELEON", "test", "CHAMELEON/{Imgs,GT}", _inside("chameleon")),
+    Layout("CHAMELEON", "test", "CHAMELEON/{Imgs,GT}", "chameleon[^/]*"),
     Layout(
         "CHAMELEON",
         "test",
@@ -117,9 +122,9 @@ LAYOUTS: tuple[Layout, ...] = (
         names="animal|mask",
         rename=("^mask", "animal"),
     ),
-    Layout("NC4K", "test", "NC4K/{Imgs,GT}", _inside("nc4k")),
+    Layout("NC4K", "test", "NC4K/{Imgs,GT}", "nc4k[^/]*"),
     Layout("CamouflageData", WHOLE, "CamouflageData/{img,gt}", "camouflagedata|cpd1k"),
-    Layout("Kvasir-SEG", WHOLE, "Kvasir-SEG/{images,masks}", _inside("kvasir[-_]seg")),
+    Layout("Kvasir-SEG", WHOLE, "Kvasir-SEG/{images,masks}", "kvasir[-_]seg[^/]*"),
     Layout(
         "CVC-ClinicDB",
         WHOLE,

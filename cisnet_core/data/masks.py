@@ -85,9 +85,10 @@ def _grey(grey: np.ndarray, lossy: bool = False) -> Mask:
     if DARK < top <= 128:
         raise _NoRuleError(f"its brightest value is {top}, neither a class index nor white")
 
-    if _count(grey, DARK + 1, LIGHT - 1) > grey.size / 4 and not _is_two_tone(grey):
+    white, between = _count(grey, LIGHT, 255), _count(grey, DARK + 1, LIGHT - 1)
+    solid = min(white, grey.size - white - between)
+    if between > min(grey.size / 4, max(2 * solid, grey.size / 50)) and not _is_two_tone(grey):
         raise _NoRuleError("it is full of mid-tones, like a photo or a soft map")
-    white = _count(grey, LIGHT, 255)
     if white and _flat(grey, FRINGE + 1, LIGHT - 1) > white / 20:
         raise _NoRuleError("it has flat grey areas beside black and white, like a third class")
     if white and not lossy and not _count(grey, DARK + 1, 254) and _flat(grey, 1, 1):

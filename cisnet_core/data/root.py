@@ -68,6 +68,12 @@ class DataRoot:
         )
         source, count = ranked[0]
         pairing = pair_up(source, exclude)
+        if stored == "test" and 0 < official < len(pairing.pairs):
+            pairing.error(
+                f"More than the {official:,} official test images, so training images may be "
+                "among them; to use them all, name the two folders instead of the data root",
+                source.images or source.masks,
+            )
         for other, _ in ranked[1:]:
             pairing.note("Other copies, not used", other.images or other.masks)
 

@@ -27,7 +27,11 @@ class Job:
 
 
 def plan(
-    preds: Path, masks: Path, subset: bool = False, exclude: Collection[str] = ()
+    preds: Path,
+    masks: Path,
+    subset: bool = False,
+    exclude: Collection[str] = (),
+    sets: Collection[str] = (),
 ) -> list[Job]:
     """The jobs for two folders, or for ``<set>/`` or ``<method>/<set>/`` against a data root."""
     for folder in (preds, masks):
@@ -39,6 +43,11 @@ def plan(
         return [_folder_job(preds, masks, subset, exclude)]
 
     folders = {top.name: {top.parent.name: preds}} if flat else _tree(preds)
+    if sets:
+        wanted = {name.lower() for name in sets}
+        if absent := wanted - {name.lower() for name in folders}:
+            raise InputError(f"{preds} has {', '.join(folders)}, but no {', '.join(absent)}.")
+        folders = {name: methods for name, methods in folders.items() if name.lower() in wanted}
     root = DataRoot(masks)
     jobs, faults = [], []
     for name, methods in folders.items():
@@ -126,7 +135,7 @@ def _set_job(
     else:
         raise InputError(
             f"There are maps in {next(iter(methods.values()))}, but "
-            f"{root.expected(candidates[0], 'test')}\nOr give the folder of masks itself."
+            f"{root.expected(candidates[0], 'test')}\nOr leave it out by naming the others with --sets."
         )
     job = _job(name, pairing.checked(), methods, subset)
     job.notes[:0] = notes + describe(pairing.notes, most=5)

@@ -4,6 +4,7 @@ import pytest
 
 from cisnet_core.data.layouts import COUNTS, LAYOUTS, WHOLE
 from cisnet_core.data.root import DataRoot
+from cisnet_core.errors import InputError
 
 from .files import blob, pairs, photo, save
 
@@ -58,6 +59,7 @@ COCO = "CAMO-COCO-V.1.0/CAMO-COCO-V.1.0-CVIU2019"
 PACKAGES = {
     "CAMO": official_camo("CAMO-V.1.0-CVIU2019"),
     "CAMO doubled": official_camo("CAMO-V.1.0/CAMO-V.1.0"),
+    "CAMO renamed": official_camo("downloaded"),
     "CAMO-COCO": official_camo(f"{COCO}/Camouflage")
     + official_camo(f"{COCO}/Non-Camouflage", "CAMO-NonCAM"),
     "CAMO-COCO nested": official_camo(f"{COCO}/Non-Camouflage", "CAMO-NonCAM", "GT/GT_Camouflage"),
@@ -157,6 +159,12 @@ def test_the_fuller_of_two_copies_is_used_and_counted():
     assert "3 images (official: 1,000)" in split.summary
     assert "2 more there are not CAMO's" in split.summary
     assert "Images/Train" in split.pairing.notes["Other copies, not used"][0]
+
+
+def test_a_test_folder_with_too_many_images_is_refused():
+    pairs("CHAMELEON/Imgs", "CHAMELEON/GT", map(str, range(77)))
+    with pytest.raises(InputError, match="More than the 76 official"):
+        DataRoot(".").load("CHAMELEON", "test").pairing.checked()
 
 
 def test_a_set_with_no_split_is_cut_80_20():

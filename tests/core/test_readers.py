@@ -105,6 +105,7 @@ REFUSED = {
     "photo.png": photo(),
     "photo.jpg": photo(),
     "grey photo.png": photo()[..., 0],
+    "night photo.png": np.where(M, photo()[..., 0] // 2 + 40, 0).astype(np.uint8),
     "0-100.png": paint(100, 0),
     "0-128.png": paint(128, 0),
     "three classes.png": paint(halves(255, 128), 0),
@@ -184,6 +185,23 @@ def test_bad_files_are_named(read):
     for side in (16_000, 60_000):
         with pytest.raises(InputError, match=r"huge\.png is past the limit"):
             read(claim_size(save("huge.png", M), side, side))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif", "bmp", "gif"])
+def test_damaged_files_are_read_or_refused(suffix):
+    rng, path = np.random.default_rng(0), save(f"file.{suffix}", paint(RED, BLACK), orientation=6)
+    whole, refused = np.fromfile(path, np.uint8), 0
+    for _ in range(200):
+        damaged = whole[: rng.integers(1, 2 * len(whole))].copy()
+        damaged[rng.integers(min(len(damaged), 200), size=2)] = rng.integers(256, size=2)
+        damaged.tofile(path)
+        for read in (read_image, read_mask):
+            try:
+                read(path)
+            except InputError as error:
+                refused += path.name in str(error)
+    assert refused > 30
 
 
 def test_maps_in_other_depths_give_the_same_levels():

@@ -97,6 +97,13 @@ def test_a_data_root_needs_only_the_test_split_but_two_folders_need_every_mask(c
     assert "6 maps of 7 masks" in capsys.readouterr().out
 
 
+def test_a_set_without_masks_is_an_error_unless_left_out(capsys):
+    expected = score("maps", "data")
+    write_maps("maps/good/NC4K")
+    assert "--sets" in refusal(capsys, "maps", "data")
+    assert score("maps", "data", "--sets", "camo") == expected
+
+
 def test_a_subset_is_the_same_for_every_method():
     Path(f"maps/poor/CAMO/{NAMES[0]}.png").unlink()
     score("maps", "data", "--subset", "--csv", "images.csv")

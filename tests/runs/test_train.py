@@ -74,6 +74,12 @@ def test_the_papers_config_is_the_papers_recipe():
     assert "save_best" not in cfg.default_hooks.checkpoint
 
 
+@pytest.mark.parametrize("text", ["", "model = dict(", "_base_ = ['absent.py']", "model = true"])
+def test_a_broken_config_is_named(text, capsys):
+    Path("mine.py").write_text(text)
+    assert "mine.py" in refusal(capsys, "train", "mine.py")
+
+
 def test_a_missing_training_set_shows_the_folders_and_the_way_on(capsys):
     write_scenes(Path("data/CAMO/x"), 2, seed=0)
     Path("data/CAMO/Images").mkdir()
