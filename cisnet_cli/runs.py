@@ -51,7 +51,11 @@ def load_config(args: argparse.Namespace) -> Any:
     try:
         cfg = Config.fromfile(path)
     except (SyntaxError, NameError, KeyError, OSError, UnicodeError) as error:
-        raise InputError(f"Cannot read the config {path}: {error}") from error
+        raise InputError(
+            f"Cannot read the config {path}: {error}\n"
+            "It must be a .py file in UTF-8, with no byte-order "
+            "mark, whose `_base_` files exist."
+        ) from error
     if "model" not in cfg:
         raise InputError(f"{path} has no `model`. Inherit from a config with `_base_ = [FILE]`.")
     cfg.launcher = args.launcher

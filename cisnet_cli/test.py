@@ -69,8 +69,8 @@ def _skip_training_images(cfg: Any, checkpoint: str) -> None:
     import torch
 
     saved = {}
-    # A checkpoint that is remote, or holds pickled objects, was not trained on two folders here.
-    with contextlib.suppress(FileNotFoundError, pickle.UnpicklingError):
+    # A remote or pickled checkpoint has no such record, and the runner reports a broken one.
+    with contextlib.suppress(FileNotFoundError, pickle.UnpicklingError, RuntimeError, EOFError):
         saved = torch.load(Path(checkpoint).expanduser(), map_location="cpu", weights_only=True)
     trained_on = saved.get("meta", {}).get("dataset_meta", {}).get("own_data", {})
     for dataset in datasets(cfg, ("test_dataloader",)):

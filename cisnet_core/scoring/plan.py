@@ -135,7 +135,7 @@ def _set_job(
     else:
         raise InputError(
             f"There are maps in {next(iter(methods.values()))}, but "
-            f"{root.expected(candidates[0], 'test')}\nOr leave it out by naming the others with --sets."
+            f"{root.expected(candidates[0], 'test')}\nOr name the other sets with --sets."
         )
     job = _job(name, pairing.checked(), methods, subset)
     job.notes[:0] = notes + describe(pairing.notes, most=5)

@@ -1,10 +1,13 @@
 """The runner behind the ``cisnet`` command."""
 
 import logging
+import pickle
 from typing import Any
 
 from mmengine.logging import MMLogger
 from mmengine.runner import Runner
+
+from cisnet_core.errors import InputError
 
 _FOR_THE_FILE = (
     "\n---",  # the environment
@@ -20,7 +23,7 @@ _FOR_THE_FILE = (
 
 
 class QuietRunner(Runner):
-    """``Runner`` that keeps its several hundred opening lines for the log file."""
+    """``Runner`` with short errors, which keeps its hundreds of opening lines for the log file."""
 
     def build_logger(self, *args: Any, **kwargs: Any) -> MMLogger:
         logger = super().build_logger(*args, **kwargs)
@@ -28,6 +31,16 @@ class QuietRunner(Runner):
             if not isinstance(handler, logging.FileHandler):
                 handler.addFilter(lambda record: not str(record.msg).startswith(_FOR_THE_FILE))
         return logger
+
+    def load_checkpoint(self, filename: str, *args: Any, **kwargs: Any) -> dict:
+        try:
+            return super().load_checkpoint(filename, *args, **kwargs)
+        except (RuntimeError, EOFError, pickle.UnpicklingError) as error:
+            cause = str(error).partition(". ")[0]
+            raise InputError(
+                f"Cannot load {filename}: {cause}. If it was cut short, copy it again or use an "
+                "earlier checkpoint."
+            ) from error
 
     def dump_config(self) -> None:
         # A test run would replace the config that training left in the work folder.

@@ -66,6 +66,13 @@ def test_a_checkpoint_that_does_not_fit_is_an_error(run, capsys, change):
     assert "does not fit" in refusal(capsys, "test", run.config, run.checkpoint, *options)
 
 
+def test_a_checkpoint_that_is_missing_or_cut_short_is_named(run, capsys):
+    Path("cut.pth").write_bytes(Path(run.checkpoint).read_bytes()[:100_000])
+    Path("empty.pth").touch()
+    for name in ("cut.pth", "empty.pth", "absent.pth"):
+        assert name in refusal(capsys, "test", run.config, name)
+
+
 def test_maps_never_replace_masks(run, capsys):
     shutil.copytree(run.data / "Demo/test/masks", "folder/own")
     own = ["--images", run.data / "Demo/test/images", "--masks", "folder/own"]
