@@ -24,12 +24,12 @@ def run(args: argparse.Namespace) -> int:
     write_scenes(data / "Demo/train", 400, seed=0)
     write_scenes(data / "Demo/test", 60, seed=1)
 
-    shared = ["--work-dir", str(work), "--data-root", str(data)]
-    epochs = ["--cfg-options", f"train_cfg.max_epochs={args.epochs}"]
+    shared = ["--work-dir", str(work), "--data-root", str(data), "--cfg-options"]
+    train = ["train", CONFIG, *shared, f"train_cfg.max_epochs={args.epochs}"]
     checkpoint = str(work / f"epoch_{args.epochs}.pth")
-    if status := main(["train", CONFIG, *shared, *epochs]) or main(
-        ["test", CONFIG, checkpoint, *shared, "--out", str(maps)]
-    ):
+    # mmengine allows one visualizer of a name in a process.
+    test = ["test", CONFIG, checkpoint, "--out", str(maps), *shared, "visualizer.name=demo"]
+    if status := main(train) or main(test):
         return status
 
     names = [f"{i:04}.png" for i in range(8)]

@@ -13,6 +13,8 @@ model = dict(
         out_channels=1,
         threshold=0.5,
         norm_cfg=dict(type="BN"),
-        loss_decode=dict(type="CrossEntropyLoss", use_sigmoid=True, loss_weight=0.4),
+        loss_decode=dict(
+            type="CrossEntropyLoss", use_sigmoid=True, avg_non_ignore=True, loss_weight=0.4
+        ),
     )
 )

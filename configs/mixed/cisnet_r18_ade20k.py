@@ -6,7 +6,11 @@ _base_ = [
 ]
 
 model = dict(
-    decode_head=dict(type="CISNetHead", num_classes=150, loss_decode=dict(type="CrossEntropyLoss")),
+    decode_head=dict(
+        type="CISNetHead",
+        num_classes=150,
+        loss_decode=dict(type="CrossEntropyLoss", avg_non_ignore=True),
+    ),
 )
 
 train_pipeline = [

@@ -108,9 +108,12 @@ def test_the_model_index_and_readmes_list_every_config():
         for model in yaml.safe_load((ROOT / metafile).read_text())["Models"]:
             assert Path(model["Config"]).stem == model["Name"]
             indexed.add(ROOT / model["Config"])
-    papers = {
-        path for path in ALL if path.parent.name in ("cisnet", "eamnet") and "demo" not in path.stem
-    }
+    papers = [
+        p
+        for p in ALL
+        if p.stem != "cisnet_r10_demo-96"
+        and p.relative_to(CONFIGS).parts[0] in ("cisnet", "eamnet")
+    ]
     assert {path.resolve() for path in indexed} == {path.resolve() for path in papers}
     for path in ALL:
         readme = CONFIGS / path.relative_to(CONFIGS).parts[0] / "README.md"

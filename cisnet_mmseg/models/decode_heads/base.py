@@ -45,7 +45,9 @@ class PyramidHead(BaseDecodeHead):
             threshold=0.5,
             dropout_ratio=0.0,
             norm_cfg=BATCH_NORM,
-            loss_decode=dict(type="StructureLoss" if binary else "CrossEntropyLoss"),
+            loss_decode=dict(type="StructureLoss")
+            if binary
+            else dict(type="CrossEntropyLoss", avg_non_ignore=True),
         )
         super().__init__(list(in_channels), channels, num_classes=num_classes, **defaults | kwargs)
         if self.out_channels == 1 and not binary:
