@@ -112,15 +112,18 @@ LAYOUTS: tuple[Layout, ...] = (
     Layout("CAMO", "test", "TestDataset/CAMO/{Imgs,GT}", f"({_TESTS})/camo|camo_testingdataset"),
     Layout("COD10K", "test", "TestDataset/COD10K/{Imgs,GT}", f"({_TESTS})/cod10k", names=_CAM),
     Layout("CHAMELEON", "test", "CHAMELEON/{Imgs,GT}", "chameleon[^/]*"),
-    Layout(
-        "CHAMELEON",
-        "test",
-        "CHAMELEON/{animals,masks}",
-        "[^/]*",
-        "animals",
-        "masks",
-        names="animal|mask",
-        rename=("^mask", "animal"),
+    *(
+        Layout(
+            "CHAMELEON",
+            "test",
+            "CHAMELEON/{animals,masks}",
+            folder,
+            "animals",
+            "masks",
+            names,
+            rename=("mask", "animal"),
+        )
+        for folder, names in (("chameleon[^/]*", ""), ("[^/]*", "animal|mask"))
     ),
     Layout("NC4K", "test", "NC4K/{Imgs,GT}", "nc4k[^/]*"),
     Layout("CamouflageData", WHOLE, "CamouflageData/{img,gt}", "camouflagedata|cpd1k"),

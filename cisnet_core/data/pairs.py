@@ -80,6 +80,9 @@ def pair_up(source: Source, exclude: Collection[str] = ()) -> Pairing:
     if source.images and source.masks.resolve() == source.images.resolve():
         raise InputError(f"{source.masks} is given for both images and masks. Use two folders.")
     images = _list(source.images or source.masks, source, result)
+    if source.images and source.masks.resolve().is_relative_to(source.images.resolve()):
+        inside = f"{source.masks.resolve().relative_to(source.images.resolve()).as_posix()}/"
+        images = {name: paths for name, paths in images.items() if not name.startswith(inside)}
     masks: dict[str, list[str]] = {}
     for name, paths in (_list(source.masks, source, result) if source.images else images).items():
         own_name = source.images and name in images

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from .histogram import joint_histogram, locate, part_means, stretch
@@ -31,18 +32,19 @@ class MapScore:
         return area / (area + background)
 
 
-def score_map(pred: np.ndarray, mask: np.ndarray) -> dict[str, float]:
+def score_map(pred: ArrayLike, mask: ArrayLike) -> dict[str, float]:
     """Every measure of one map, by key. The arguments are those of :func:`measure`."""
     return dict(zip(KEYS, measure(pred, mask).values.tolist(), strict=True))
 
 
-def measure(pred: np.ndarray, mask: np.ndarray) -> MapScore:
+def measure(pred: ArrayLike, mask: ArrayLike) -> MapScore:
     """Scores a map against its mask, after stretching it to its own minimum and maximum.
 
     Args:
         pred: (H, W) uint8 levels, or probabilities from 0 to 1, which are rounded to levels.
         mask: (H, W) booleans, or integers that are 0/1 or 0-255 (the object is above 128).
     """
+    pred, mask = np.asarray(pred), np.asarray(mask)
     if pred.ndim != 2 or pred.shape != mask.shape or pred.size == 0:
         raise InputError(
             f"The map is {pred.shape} and the mask {mask.shape}. "

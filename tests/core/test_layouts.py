@@ -81,6 +81,7 @@ PACKAGES = {
     "CHAMELEON official": one(
         "x", "animals", "masks", "CHAMELEON", "test", ["animal-1"], "mask-1.png"
     ),
+    "CHAMELEON numbered": one("CHAMELEON", "animals", "masks", "CHAMELEON", "test"),
     "NC4K": one("NC4K", "Imgs", "GT", "NC4K", "test"),
     "lifted": one("CAMO", "Imgs", "GT", "CAMO", "test", CAMO_TEST)
     + one("COD10K", "Imgs", "GT", "COD10K", "test", CAM),

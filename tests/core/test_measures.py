@@ -123,6 +123,7 @@ def test_kinds_of_array_agree():
     pred, mask = rng.integers(0, 256, (20, 30), np.uint8), rng.random((20, 30)) < 0.3
     expected = score_map(pred, mask)
     assert score_map(pred / 255, mask.astype(int)) == expected
+    assert score_map((pred / 255).tolist(), mask.tolist()) == expected
     assert score_map(np.asfortranarray(pred), mask * np.uint8(255)) == expected
     assert score_map(pred.astype(np.float32) / 255, mask.astype(float)) == expected
 

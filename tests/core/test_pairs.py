@@ -84,6 +84,11 @@ def test_indexing_decodes_nothing(monkeypatch):
     assert names(pair_up(SOURCE)) == ["a", "b"]
 
 
+def test_the_masks_may_lie_inside_the_images_folder():
+    pairs("images", "images/masks", ["a"])
+    assert names(pair_up(Source(Path("images"), Path("images/masks")))) == ["a"]
+
+
 def test_a_link_that_loops_is_not_followed():
     pairs("images", "masks", ["a"])
     Path("images/again").symlink_to(Path("images").resolve())

@@ -44,6 +44,14 @@ def test_pvtv2_gets_all_of_its_weights(source, monkeypatch):
     assert_close(backbone("pvt_v2_b0", file)(x)[-1], donor.forward_features(x))
 
 
+@pytest.mark.parametrize("name", ["res2net50d", "convnext_atto", "mobilenetv3_small_050"])
+def test_other_families_get_theirs(name):
+    donor = timm.create_model(name)
+    torch.save(donor.state_dict(), "weights.pth")
+    loaded = list(backbone(name, "weights.pth").parameters())
+    assert_close(loaded, list(donor.parameters())[: len(loaded)])
+
+
 @pytest.mark.parametrize(
     ("model", "donor", "fault"),
     [

@@ -80,6 +80,13 @@ def test_a_broken_config_is_named(text, capsys):
     assert "mine.py" in refusal(capsys, "train", "mine.py")
 
 
+def test_a_shipped_config_runs_in_a_stock_encoder_decoder(run):
+    stock = ["--data-root", run.data, "--cfg-options", "model.type=EncoderDecoder"]
+    cisnet("train", "cisnet_r10_demo-96", "--work-dir", "w", *stock, *SHORT)
+    cisnet("test", "cisnet_r10_demo-96", "w/epoch_1.pth", "--work-dir", "t", *stock)
+    assert 0 < scores_in("t")["Demo/S"] < 1
+
+
 def test_a_missing_training_set_shows_the_folders_and_the_way_on(capsys):
     write_scenes(Path("data/CAMO/x"), 2, seed=0)
     Path("data/CAMO/Images").mkdir()

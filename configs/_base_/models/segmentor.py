@@ -1,7 +1,6 @@
 # What all the models share. Each adds its backbone and its heads.
 model = dict(
-    type="CODSegmentor",
-    precision="auto",  # bfloat16 where the hardware has it; "float32" for none
+    type="CODSegmentor",  # in bfloat16 where the hardware has it, unless precision="float32"
     data_preprocessor=dict(
         type="SegDataPreProcessor",
         mean=[123.675, 116.28, 103.53],
