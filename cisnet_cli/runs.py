@@ -86,15 +86,18 @@ def datasets(cfg: Any, loaders: tuple[str, ...] = LOADERS) -> Iterator[Any]:
             yield dataset
 
 
-def build_runner(cfg: Any) -> Any:
-    """The runner that the config asks for."""
+def launch(cfg: Any, stage: str) -> None:
+    """Builds the runner that the config asks for, and runs its ``train`` or ``test``."""
     from mmseg.registry import RUNNERS
 
-    from cisnet_mmseg.compat import start_cpu_ranks
+    from cisnet_mmseg.compat import start_cpu_ranks, stop_ranks
     from cisnet_mmseg.engine.runner import QuietRunner
 
     start_cpu_ranks(cfg)
-    return RUNNERS.build(cfg) if "runner_type" in cfg else QuietRunner.from_cfg(cfg)
+    build = RUNNERS.build if "runner_type" in cfg else QuietRunner.from_cfg
+    getattr(build(cfg), stage)()
+    if cfg.launcher != "none":
+        stop_ranks()
 
 
 def check_checkpoint(path: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from cisnet_core.errors import InputError
 
-from .runs import add_run_arguments, build_runner, check_checkpoint, datasets, load_config
+from .runs import add_run_arguments, check_checkpoint, datasets, launch, load_config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
         for dataset in datasets(cfg, ("test_dataloader",)):
             dataset.pipeline = cfg.tta_pipeline
         cfg.model = dict(cfg.tta_model, module=cfg.model)
-    build_runner(cfg).test()
+    launch(cfg, "test")
 
 
 def _metric(cfg: Any, flag: str, *types: str) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 from cisnet_core.errors import InputError
 
 from .options import OWN_DATA_HOLDOUT
-from .runs import add_run_arguments, build_runner, check_checkpoint, datasets, load_config
+from .runs import add_run_arguments, check_checkpoint, datasets, launch, load_config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
         _hold_out(cfg, OWN_DATA_HOLDOUT if args.holdout is None else args.holdout)
     if args.amp:
         _mix_precision(cfg)
-    build_runner(cfg).train()
+    launch(cfg, "train")
 
 
 def _hold_out(cfg: Any, share: float) -> None:

@@ -1,8 +1,11 @@
 """Workarounds for the MM libraries and for differences between torch versions."""
 
 import contextlib
+import gc
 import io
+import os
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -15,6 +18,18 @@ def import_mmseg_quietly() -> None:
         warnings.filterwarnings("ignore", "Fail to import ``MultiScaleDeformableAttention``")
         import mmseg.datasets
         import mmseg.models  # noqa: F401
+
+
+@contextlib.contextmanager
+def weights_only() -> Iterator[None]:
+    """Overrules mmengine, which unpickles a checkpoint in full if the safe way fails."""
+    name = "TORCH_FORCE_WEIGHTS_ONLY_LOAD"
+    before = os.environ.get(name, "0")
+    os.environ[name] = "1"
+    try:
+        yield
+    finally:
+        os.environ[name] = before
 
 
 def unwrap(model: nn.Module) -> Any:
@@ -48,3 +63,10 @@ def start_cpu_ranks(cfg: Any) -> None:
             broadcast_buffers=False,
             find_unused_parameters=cfg.get("find_unused_parameters", False),
         )
+
+
+def stop_ranks() -> None:
+    """mmengine leaves the group open, and gloo's threads can then abort a process as it exits."""
+    torch.distributed.barrier()
+    torch.distributed.destroy_process_group()
+    gc.collect()  # the runner's cycles hold the last references to the group

@@ -10,6 +10,8 @@ from mmengine.hooks import CheckpointHook
 from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 
+from cisnet_core.errors import InputError
+
 
 @HOOKS.register_module()
 class PlainCheckpointHook(CheckpointHook):
@@ -40,6 +42,15 @@ class PlainCheckpointHook(CheckpointHook):
                 path.rename(aside / path.name)
             Path(runner.work_dir, "last_checkpoint").unlink(missing_ok=True)
             runner.logger.info(f"Moved {len(earlier)} checkpoints of an earlier run to {aside}")
+
+    def _save_checkpoint(self, runner: Runner) -> None:
+        # Before mmengine deletes an older checkpoint to make room.
+        if not all(parameter.isfinite().all() for parameter in runner.model.parameters()):
+            raise InputError(
+                f"The weights are no longer finite at step {runner.iter}, so they were not saved. "
+                "Lower the learning rate, or set model.precision=float32."
+            )
+        super()._save_checkpoint(runner)
 
     def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
         # The log's buffers are pickled objects, and the log files have their values.

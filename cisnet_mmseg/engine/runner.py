@@ -9,6 +9,8 @@ from mmengine.runner import Runner
 
 from cisnet_core.errors import InputError
 
+from ..compat import weights_only
+
 _FOR_THE_FILE = (
     "\n---",  # the environment
     "Config:",
@@ -19,11 +21,12 @@ _FOR_THE_FILE = (
     "paramwise_options",
     '"FileClient" will be deprecated',
     '"HardDiskBackend" is the alias',
+    "Could not safely load weights",  # announces a fallback that `weights_only` prevents
 )
 
 
 class QuietRunner(Runner):
-    """``Runner`` with short errors, which keeps its hundreds of opening lines for the log file."""
+    """``Runner`` that loads only weights, and keeps its long opening lines for the log file."""
 
     def build_logger(self, *args: Any, **kwargs: Any) -> MMLogger:
         logger = super().build_logger(*args, **kwargs)
@@ -34,13 +37,21 @@ class QuietRunner(Runner):
 
     def load_checkpoint(self, filename: str, *args: Any, **kwargs: Any) -> dict:
         try:
-            return super().load_checkpoint(filename, *args, **kwargs)
-        except (RuntimeError, EOFError, pickle.UnpicklingError) as error:
+            with weights_only():
+                checkpoint = super().load_checkpoint(filename, *args, **kwargs)
+        except pickle.UnpicklingError as error:
+            raise InputError(
+                f"{filename} is damaged, or holds objects that could run code when loaded. If you "
+                "trust it, load it yourself and save only its `state_dict`."
+            ) from error
+        except (RuntimeError, EOFError) as error:
             cause = str(error).partition(". ")[0]
             raise InputError(
                 f"Cannot load {filename}: {cause}. If it was cut short, copy it again or use an "
                 "earlier checkpoint."
             ) from error
+        checkpoint.get("meta", {}).pop("config", None)  # Runner.resume would execute it
+        return checkpoint
 
     def dump_config(self) -> None:
         # A test run would replace the config that training left in the work folder.

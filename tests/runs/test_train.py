@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -63,6 +64,29 @@ def test_a_fresh_run_keeps_an_earlier_runs_checkpoints(run):
     (kept,) = Path("work").glob("before_*/epoch_1.pth")
     assert kept.read_bytes() == Path(run.checkpoint).read_bytes()
     assert load("work/epoch_1.pth")["meta"]["epoch"] == 1
+
+
+def test_diverged_weights_replace_no_checkpoint(run, capsys):
+    train = ["train", run.config, "--work-dir", "w", "--cfg-options", *SHORT]
+    train.append("default_hooks.checkpoint.max_keep_ckpts=1")
+    cisnet(*train)
+    diverge = ["train_cfg.max_epochs=2", "model.data_preprocessor.std=[0,0,0]", "--resume"]
+    assert "no longer finite" in refusal(capsys, *train, *diverge)
+    assert [path.name for path in Path("w").glob("*.pth")] == ["epoch_1.pth"]
+
+
+def test_no_code_in_a_checkpoint_is_run(run, capsys):
+    class MakesAFolder:
+        def __reduce__(self):
+            return os.mkdir, ("marker",)
+
+    checkpoint = load(run.checkpoint)
+    torch.save(checkpoint | dict(extra=MakesAFolder()), "pickled.pth")
+    assert "could run code" in refusal(capsys, "test", run.config, "pickled.pth")
+    checkpoint["meta"]["config"] = "__import__('os').mkdir('marker')"
+    torch.save(checkpoint, "config.pth")
+    cisnet("train", run.config, "--resume", "--cfg-options", "load_from=config.pth")
+    assert not Path("marker").exists()
 
 
 def test_the_papers_config_is_the_papers_recipe():
