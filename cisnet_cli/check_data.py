@@ -8,7 +8,7 @@ import numpy as np
 from cisnet_core.data.audit import Audit, audit, copies
 from cisnet_core.data.images import read_image
 from cisnet_core.data.layouts import COUNTS, WHOLE
-from cisnet_core.data.pairs import LEAVE_OUT, Pairing, Source, describe, hold_out, pair_up
+from cisnet_core.data.pairs import LEAVE_OUT, Pairing, Source, describe, hold_out, pair_folders
 from cisnet_core.data.root import DataRoot
 from cisnet_core.errors import InputError, listing
 from cisnet_core.parallel import default_workers
@@ -77,9 +77,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _own(args: argparse.Namespace) -> Found:
-    pairing = pair_up(Source(Path(args.images), Path(args.masks)), args.exclude)
-    if not pairing.pairs and not pairing.errors:
-        raise InputError(f"{args.images} holds no images. Check the path.")
+    pairing = pair_folders(Source(Path(args.images), Path(args.masks)), args.exclude)
     summary = f"{len(pairing.pairs):,} pairs in {args.images} and {args.masks}, layout two folders"
     if not args.holdout:
         return {("own", "train"): (summary, pairing)}

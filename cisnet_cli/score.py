@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
     for line in (line for job in jobs for note in job.notes for line in note.splitlines()):
         print(printable(line))
 
-    results = score_jobs(jobs, args.workers, progress=True)
+    results = score_jobs(jobs, args.workers)
     summary = Summary(results, measures, args.baseline, args.digits)
     for name, method, scores in summary.rows():
         if scores.resized:

@@ -74,6 +74,12 @@ def walk(root: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
         yield parent, folders, sorted(f for f in files if not is_litter(f))
 
 
+def subfolders(folder: Path) -> list[Path]:
+    """The folders directly inside ``folder``, sorted, without litter."""
+    with os.scandir(folder) as entries:
+        return sorted(Path(e.path) for e in entries if e.is_dir() and not is_litter(e.name))
+
+
 def one_file_each(pictures: dict[str, list[str]]) -> dict[str, str]:
     """The single file of each name."""
     if twice := [" and ".join(paths) for paths in pictures.values() if len(paths) > 1]:

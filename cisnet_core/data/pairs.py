@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -12,6 +12,9 @@ import numpy as np
 from ..errors import InputError, listing
 from .files import SUFFIXES, Header, is_turned, list_pictures, orient, read_header
 from .masks import read_mask
+
+#: Paths by name. A name with more than one is an error.
+Files = dict[str, list[str]]
 
 LEAVE_OUT = (
     "To go on without a pair, name it: --exclude NAME ... (`exclude` in a data set's config)."
@@ -25,11 +28,15 @@ class Source:
     images: Path | None  #: None where only the masks were kept, which is enough for scoring
     masks: Path
     layout: str = "two folders"
-    names: str = (
-        ""  #: a pattern that the start of each name matches; other files are not of this set
-    )
+    #: A pattern that the start of each name matches. Other files are not of this set.
+    names: str = ""
     rename: tuple[str, str] = ("(?i)[_-](mask|gt)$", "")  #: turns a mask's name into its image's
     siblings: tuple[Path, ...] = ()  #: other image folders whose masks are in ``masks`` too
+
+    @property
+    def folder(self) -> Path:
+        """The folder whose files say what the split holds."""
+        return self.images or self.masks
 
 
 class Pair(NamedTuple):
@@ -77,18 +84,7 @@ def describe(findings: dict[str, list[str]], most: int = 20) -> list[str]:
 def pair_up(source: Source, exclude: Collection[str] = ()) -> Pairing:
     """Pairs by name and compares sizes, reading headers only. ``exclude`` names pairs to skip."""
     result = Pairing()
-    if source.images and source.masks.resolve() == source.images.resolve():
-        raise InputError(f"{source.masks} is given for both images and masks. Use two folders.")
-    images = _list(source.images or source.masks, source, result)
-    if source.images and source.masks.resolve().is_relative_to(source.images.resolve()):
-        inside = f"{source.masks.resolve().relative_to(source.images.resolve()).as_posix()}/"
-        images = {name: paths for name, paths in images.items() if not name.startswith(inside)}
-    masks: dict[str, list[str]] = {}
-    for name, paths in (_list(source.masks, source, result) if source.images else images).items():
-        own_name = source.images and name in images
-        masks.setdefault(name if own_name else re.sub(*source.rename, name), []).extend(paths)
-    if source.images is None:
-        images = masks
+    images, masks = _index(source, result)
     unwanted = {_bare(name) for name in exclude}
 
     unsure: list[tuple[int, int]] = []
@@ -104,7 +100,8 @@ def pair_up(source: Source, exclude: Collection[str] = ()) -> Pairing:
             result.error("Two files for one name; keep one", " and ".join(both))
         else:
             try:
-                image, mask = read_header(paths[0]), read_header(mask_paths[0])
+                image = read_header(paths[0])
+                mask = read_header(mask_paths[0]) if source.images else image
             except InputError as error:
                 result.error("Unreadable files", error)
                 continue
@@ -134,7 +131,40 @@ def pair_up(source: Source, exclude: Collection[str] = ()) -> Pairing:
     return result
 
 
-def _list(folder: Path, source: Source, result: Pairing) -> dict[str, list[str]]:
+def pair_folders(source: Source, exclude: Collection[str] = ()) -> Pairing:
+    """:func:`pair_up` for two folders that a user named, which must hold something."""
+    pairing = pair_up(source, exclude)
+    if not pairing.pairs and not pairing.errors:
+        raise InputError(f"{source.images} holds no images. Check the path.")
+    return pairing
+
+
+def by_image_name(
+    files: Files, images: Container[str], rename: tuple[str, str] = Source.rename
+) -> Files:
+    """Masks or maps under their image's name, which ``rename`` gives where it is not their own."""
+    renamed: Files = {}
+    for name, paths in files.items():
+        renamed.setdefault(name if name in images else re.sub(*rename, name), []).extend(paths)
+    return renamed
+
+
+def _index(source: Source, result: Pairing) -> tuple[Files, Files]:
+    """The images and the masks. Where there are no images, the masks stand in for them."""
+    if source.images is None:
+        masks = by_image_name(_list(source.masks, source, result), (), source.rename)
+        return masks, masks
+    image_folder, mask_folder = source.images.resolve(), source.masks.resolve()
+    if mask_folder == image_folder:
+        raise InputError(f"{source.masks} is given for both images and masks. Use two folders.")
+    images = _list(source.images, source, result)
+    if mask_folder.is_relative_to(image_folder):
+        inside = f"{mask_folder.relative_to(image_folder).as_posix()}/"
+        images = {name: paths for name, paths in images.items() if not name.startswith(inside)}
+    return images, by_image_name(_list(source.masks, source, result), images, source.rename)
+
+
+def _list(folder: Path, source: Source, result: Pairing) -> Files:
     pictures, others = list_pictures(folder)
     for path in others:
         result.note("Files that are not pictures in a known format", path)

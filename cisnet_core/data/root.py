@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ..errors import listing
-from .files import is_litter, list_pictures, walk
+from .files import list_pictures, subfolders, walk
 from .layouts import COUNTS, IMAGES, LAYOUTS, MASKS, WHOLE, Layout
 from .pairs import Pairing, Source, hold_out, pair_up
 
@@ -21,7 +21,6 @@ class Split:
     """One split of one set as it was found."""
 
     set: str
-    split: str
     source: Source
     pairing: Pairing
     summary: str  #: one line: the count beside the official one, the folder and the layout
@@ -59,7 +58,7 @@ class DataRoot:
         copies: dict[Path, tuple[Source, int]] = {}
         for layout in self._layouts(name, stored):
             for source, count in self._match(layout, masks_suffice):
-                copies.setdefault(source.images or source.masks, (source, count))
+                copies.setdefault(source.folder, (source, count))
         if not copies:
             return None
         ranked = sorted(
@@ -72,20 +71,20 @@ class DataRoot:
             pairing.error(
                 f"More than the {official:,} official test images, so training images may be "
                 "among them; to use them all, name the two folders instead of the data root",
-                source.images or source.masks,
+                source.folder,
             )
         for other, _ in ranked[1:]:
-            pairing.note("Other copies, not used", other.images or other.masks)
+            pairing.note("Other copies, not used", other.folder)
 
         summary = f"{name} {split}: "
         if stored == WHOLE and split != WHOLE and pairing.pairs:
             pairing.pairs = hold_out(pairing.pairs, TEST_SHARE, "test")[split == "test"]
             summary += f"{len(pairing.pairs):,} of "
         summary += f"{count:,} images" + (f" (official: {official:,})" if official else "")
-        summary += f" in {source.images or source.masks}, layout {source.layout}"
-        if others := len(self._names(source.images or source.masks)) - count:
+        summary += f" in {source.folder}, layout {source.layout}"
+        if others := len(self._names(source.folder)) - count:
             summary += f"; {others:,} more there are not {name}'s by their names"
-        return Split(name, split, source, pairing, summary)
+        return Split(name, source, pairing, summary)
 
     def expected(self, name: str, split: str) -> str:
         """Says where a missing split was looked for."""
@@ -131,14 +130,9 @@ class DataRoot:
                 if layout.rename:
                     source = replace(source, rename=layout.rename)
                 if images and layout.shared_masks:
-                    source = replace(source, siblings=tuple(_children(images.parent)))
+                    source = replace(source, siblings=tuple(subfolders(images.parent)))
                 found.append((source, count))
         return found
-
-
-def _children(folder: Path) -> list[Path]:
-    with os.scandir(folder) as entries:
-        return sorted(Path(e.path) for e in entries if e.is_dir() and not is_litter(e.name))
 
 
 def _follow(folder: Path, routes: str) -> Path | None:
@@ -147,7 +141,7 @@ def _follow(folder: Path, routes: str) -> Path | None:
         here: Path | None = folder
         for step in route.split("/"):
             matches = (
-                (c for c in _children(here) if re.fullmatch(step, c.name, re.I)) if here else ()
+                (c for c in subfolders(here) if re.fullmatch(step, c.name, re.I)) if here else ()
             )
             here = next(iter(matches), None)
         if here:

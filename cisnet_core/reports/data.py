@@ -41,9 +41,8 @@ def intervals_csv(summary: Summary) -> str:
         for name, method, scores in summary.rows()
         for key in keys
     ]
-    for name, method, baseline, _ in summary.differences():
-        ours, theirs = summary.results[method][name], summary.results[baseline][name]
-        rows += [[method, baseline, name, key, *ours.difference(theirs, key)] for key in keys]
+    for name, method, baseline, gaps in summary.differences(keys):
+        rows += [[method, baseline, name, key, *gap] for key, gap in zip(keys, gaps, strict=True)]
     return _csv(["method", "minus", "set", "measure", "value", "low", "high"], rows)
 
 

@@ -64,14 +64,18 @@ class Summary:
         pick = min if key in LOWER_IS_BETTER else max
         return pick(methods, key=lambda method: methods[method].figures[key])
 
-    def differences(self) -> Iterator[tuple[str, str, str, list[Interval]]]:
-        """(set, method, baseline, the paired difference in each measure)."""
+    def differences(
+        self, keys: Sequence[str] = ()
+    ) -> Iterator[tuple[str, str, str, list[Interval]]]:
+        """(set, method, baseline, the paired difference in each of ``keys`` or the measures)."""
         for name in self.sets:
             methods = self.on(name)
             baseline = self.baseline or self._best(name, self.measures[0])
             for method, scores in methods.items():
                 if method != baseline and baseline in methods:
-                    gaps = [scores.difference(methods[baseline], key) for key in self.measures]
+                    gaps = [
+                        scores.difference(methods[baseline], key) for key in keys or self.measures
+                    ]
                     yield name, method, baseline, gaps
 
     def number(self, value: float) -> str:

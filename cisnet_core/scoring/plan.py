@@ -6,9 +6,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..data.files import SUFFIXES, is_litter, list_pictures, one_file_each
+from ..data.files import SUFFIXES, is_litter, list_pictures, one_file_each, subfolders
 from ..data.layouts import ALIASES, COUNTS, MASKS
-from ..data.pairs import Pair, Source, describe, pair_up
+from ..data.pairs import Pair, Source, by_image_name, describe, pair_up
 from ..data.root import DataRoot
 from ..errors import InputError, listing
 
@@ -64,9 +64,9 @@ def plan(
 def _folder_job(preds: Path, masks: Path, subset: bool, exclude: Collection[str]) -> Job:
     """One folder of masks, against one folder of maps or one for each method."""
     methods = {_title(preds, _KNOWN): preds}
-    if _holds_pictures(masks) and not _holds_pictures(preds) and _subfolders(preds):
-        methods = {_title(child, _KNOWN): child for child in _subfolders(preds)}
-        if len(methods) < len(_subfolders(preds)):
+    if _holds_pictures(masks) and not _holds_pictures(preds) and subfolders(preds):
+        methods = {_title(child, _KNOWN): child for child in subfolders(preds)}
+        if len(methods) < len(subfolders(preds)):
             raise InputError(f"{preds} holds several sets. Give a data root in place of {masks}.")
     pairing = pair_up(Source(None, masks), exclude)
     job = _job(_title(masks, MASKS.split("|")), pairing.checked(), methods, subset)
@@ -94,13 +94,7 @@ def _shares_names(preds: Path, masks: Path) -> bool:
         child.name.lower() not in _KNOWN
         and (masks / child.name).is_dir()
         and _holds_pictures(masks / child.name)
-        for child in _subfolders(preds)
-    )
-
-
-def _subfolders(folder: Path) -> list[Path]:
-    return sorted(
-        child for child in folder.iterdir() if child.is_dir() and not is_litter(child.name)
+        for child in subfolders(preds)
     )
 
 
@@ -108,9 +102,9 @@ def _tree(preds: Path) -> dict[str, dict[str, Path]]:
     """The folders of maps, by set and then by method."""
     found: dict[str, dict[str, Path]] = {}
     known = {name.lower(): name for name in COUNTS}
-    for child in _subfolders(preds):
+    for child in subfolders(preds):
         is_set = child.name.lower() in _KNOWN or _holds_pictures(child)
-        for folder in [child] if is_set else _subfolders(child):
+        for folder in [child] if is_set else subfolders(child):
             method = preds.resolve().name if is_set else child.name
             methods = found.setdefault(known.get(folder.name.lower(), folder.name), {})
             if method in methods:
@@ -147,10 +141,7 @@ def _job(name: str, pairs: list[Pair], methods: dict[str, Path], subset: bool) -
     found, missing = {}, []
     wanted = {pair.name for pair in pairs}
     for method, folder in methods.items():
-        pictures: dict[str, list[str]] = {}
-        for key, paths in list_pictures(folder).pictures.items():  # a map may be named as its mask
-            key = key if key in wanted else re.sub(*Source.rename, key)
-            pictures.setdefault(key, []).extend(paths)
+        pictures = by_image_name(list_pictures(folder).pictures, wanted)
         found[method] = one_file_each(pictures)
         if absent := [pair.mask for pair in pairs if pair.name not in pictures]:
             missing.append(

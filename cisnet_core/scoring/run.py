@@ -16,12 +16,12 @@ from .plan import Job
 from .tally import Results, Tally
 
 
-def score_jobs(jobs: Sequence[Job], workers: int, progress: bool = False) -> Results:
+def score_jobs(jobs: Sequence[Job], workers: int) -> Results:
     """Scores every map, or raises an :class:`InputError` that lists all the unreadable files."""
     results: Results = {method: {} for job in jobs for method in job.maps}
     faults: list[str] = []
     total = sum(len(job.pairs) * len(job.maps) for job in jobs)
-    with tqdm(total=total, unit="map", leave=False, disable=None if progress else True) as bar:
+    with tqdm(total=total, unit="map", leave=False, disable=None) as bar:
         for job in jobs:
             tallies = {method: Tally(job.pairs, maps) for method, maps in job.maps.items()}
             for outcomes in ordered_map(partial(_score_image, job), range(len(job.pairs)), workers):

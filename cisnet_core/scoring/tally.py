@@ -1,6 +1,7 @@
 """A set's scores and their bootstrap, gathered one map at a time."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ class SetScores:
     resampled: np.ndarray  #: (RESAMPLES, KEYS): the set's figures on each resample
     resized: int = 0  #: maps that had to be brought to their mask's size
 
-    @property
+    @cached_property
     def figures(self) -> dict[str, float]:
         """The set's figures. A maximum is that of the mean curve, as in the field's tables."""
         values = self.per_image.mean(axis=0)

@@ -9,7 +9,7 @@ from mmengine.logging import print_log
 from mmseg.datasets import BaseSegDataset
 from mmseg.registry import DATASETS
 
-from cisnet_core.data.pairs import Pair, Pairing, Source, describe, hold_out, pair_up
+from cisnet_core.data.pairs import Pair, Pairing, Source, describe, hold_out, pair_folders
 from cisnet_core.data.root import DataRoot
 from cisnet_core.errors import InputError
 
@@ -86,9 +86,7 @@ class CODDataset(BaseSegDataset):
         ]
 
     def _own_pairs(self, source: Source) -> dict[str, list[Pair]]:
-        pairing = pair_up(source, self.exclude)
-        if not pairing.pairs and not pairing.errors:
-            raise InputError(f"{source.images} holds no images. Check the path.")
+        pairing = pair_folders(source, self.exclude)
         name = "held-out" if self.holdout and self.split != "train" else "own"
         return {
             name: self._take(f"{len(pairing.pairs):,} images in {source.images}", pairing, True)

@@ -61,13 +61,12 @@ class PlainCheckpointHook(CheckpointHook):
             checkpoint[key] = _plain(checkpoint[key])
 
     def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
-        # Whether a step can be fused depends on this machine, not on the one that saved.
+        # These belong to this machine's torch, not to the one that saved: torch 2.1 cannot fuse
+        # on a CPU, and later ones take an AdamW without the second key for Adam.
+        local = ("fused", "decoupled_weight_decay")
         for optimizer in _optimizers(runner):
             for group in checkpoint.get("optimizer", {}).get("param_groups", []):
-                group.update({k: v for k, v in optimizer.defaults.items() if k == "fused"})
-                # torch 2.1's AdamW has no such key, and later ones take its absence for Adam.
-                if "decoupled_weight_decay" in optimizer.defaults:
-                    group["decoupled_weight_decay"] = optimizer.defaults["decoupled_weight_decay"]
+                group.update({k: v for k, v in optimizer.defaults.items() if k in local})
 
 
 def _optimizers(runner: Runner) -> list[torch.optim.Optimizer]:

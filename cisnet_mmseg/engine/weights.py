@@ -7,6 +7,7 @@ from mmseg.registry import HOOKS
 from cisnet_core.errors import InputError, listing
 
 from ..compat import unwrap
+from ..models.misfits import misfits
 
 
 @HOOKS.register_module()
@@ -38,12 +39,7 @@ class WeightsHook(Hook):
         testing = isinstance(runner._train_loop, dict | None)  # training has built its loop by now
         needed = "backbone." if not testing and not runner._resume else ""
         own = unwrap(runner.model).state_dict()
-        faults = [
-            f"{key} is "
-            + (f"{tuple(saved[key].shape)}, not {tuple(t.shape)}" if key in saved else "missing")
-            for key, t in own.items()
-            if key.startswith(needed) and (key not in saved or saved[key].shape != t.shape)
-        ]
+        faults = misfits({key: t for key, t in own.items() if key.startswith(needed)}, saved)
         # An auxiliary head may be left over, since no prediction uses it.
         faults += [
             f"{key} is extra"

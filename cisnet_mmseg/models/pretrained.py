@@ -7,9 +7,11 @@ from typing import Any
 import timm
 from mmengine.logging import print_log
 from mmengine.registry import WEIGHT_INITIALIZERS
-from torch import Tensor, nn
+from torch import nn
 
 from cisnet_core.errors import InputError, listing
+
+from .misfits import misfits
 
 
 def load_timm_weights(
@@ -37,30 +39,21 @@ def load_timm_weights(
         ) from error
 
     found = {_dotted(key): tensor for key, tensor in weights.items()}
-    if faults := _misfits(model, found):
-        raise InputError(f"{source} does not fit {architecture}:{listing(faults, 5)}\n{remedy}")
     own = model.state_dict()
-    model.load_state_dict({key: found.get(_dotted(key), own[key]) for key in own})
+    # Older files have no counters of batches.
+    loaded = {key: own[key] for key in own if key.endswith("num_batches_tracked")}
+    loaded |= {key: found.pop(_dotted(key)) for key in own if _dotted(key) in found}
+    # A classifier may be left over. More blocks in a stage mean a deeper model of the family.
+    stages = tuple(f"{_dotted(name)}." for name, _ in model.named_children())
+    if faults := misfits(own, loaded) + [f"{k} is extra" for k in found if k.startswith(stages)]:
+        raise InputError(f"{source} does not fit {architecture}:{listing(faults, 5)}\n{remedy}")
+    model.load_state_dict(loaded)
     print_log(f"Loaded {len(own)} tensors of {architecture} from {source}", logger="current")
 
 
 def _dotted(key: str) -> str:
     """One spelling for ``stages.0`` and ``stages_0``, as timm's feature extractors rename it."""
     return key.replace("_", ".")
-
-
-def _misfits(model: nn.Module, found: dict[str, Tensor]) -> list[str]:
-    own = {_dotted(key): (key, tensor) for key, tensor in model.state_dict().items()}
-    faults = []
-    for dotted, (key, tensor) in own.items():
-        if dotted not in found:
-            if not key.endswith("num_batches_tracked"):
-                faults.append(f"{key} is missing")
-        elif found[dotted].shape != tensor.shape:
-            faults.append(f"{key} is {tuple(found[dotted].shape)}, not {tuple(tensor.shape)}")
-    # A classifier may be left over. More blocks in a stage mean a deeper model of the family.
-    stages = tuple(f"{_dotted(name)}." for name, _ in model.named_children())
-    return faults + [f"{k} is extra" for k in found if k not in own and k.startswith(stages)]
 
 
 @WEIGHT_INITIALIZERS.register_module()
