@@ -18,7 +18,7 @@ default_hooks = dict(
     weights=dict(type="WeightsHook"),
 )
 visualizer = dict(
-    type="CODVisualizer", name="visualizer", vis_backends=[dict(type="LocalVisBackend")]
+    type="CODVisualizer", name="visualizer", alpha=0.4, vis_backends=[dict(type="LocalVisBackend")]
 )
 # The training score is averaged over the same steps as the losses.
 log_processor = dict(by_epoch=True, window_size=50, mean_pattern=r".*(loss|time|iou|acc_seg).*")

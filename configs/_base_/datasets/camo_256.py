@@ -1,4 +1,4 @@
-# CAMO alone at 256, for a CPU. A short run has no time to profit from colour changes.
+# CAMO alone at 256, for a CPU. It leaves out the colour changes.
 _base_ = ["cod_augmented.py"]
 
 size = (256, 256)
