@@ -1,6 +1,7 @@
 """Parses the command line and turns users' mistakes into short messages."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -8,11 +9,16 @@ from importlib import import_module
 from cisnet_core.errors import InputError
 
 COMMANDS = {
+    "predict": "find the objects in photos and videos",
     "demo": "train a small CISNet on generated images, with no download",
     "train": "train a model from a config",
     "test": "score a checkpoint on the test sets",
     "score": "score saved maps against masks",
     "check-data": "say what is in the data and what is wrong with it",
+    "inspect": "draw what CISNet's head computes for one image",
+    "export": "write a model as ONNX or OpenVINO, in float32 or int8",
+    "publish": "turn a checkpoint into a small safetensors file",
+    "config": "list the shipped configs, or write one out in full",
 }
 
 
@@ -22,8 +28,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser("cisnet", description="Camouflaged object detection.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, about in COMMANDS.items():
-        commands.add_parser(name, help=about, description=f"{about.capitalize()}.")
+        commands.add_parser(name, help=about, description=f"{about[0].upper()}{about[1:]}.")
     name = parser.parse_args(argv[:1]).command
+    # OpenCV would add its own lines to each message about a bad file.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     try:
         command = import_module(f"{__package__}.{name.replace('-', '_')}")
         command.add_arguments(commands.choices[name])

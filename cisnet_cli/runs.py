@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from cisnet_core.errors import InputError
+from cisnet_core.configs import read_config
 
 from .options import add_data_arguments, check_folders
 
@@ -34,6 +34,9 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="settings to change in the config, such as model.precision=float32",
     )
+    parser.add_argument(
+        "--compile", action="store_true", help="compile the model first: for long runs and GPUs"
+    )
     parser.add_argument("--launcher", choices=["none", "pytorch", "slurm", "mpi"], default="none")
     parser.add_argument("--local_rank", "--local-rank", type=int, default=0, help=argparse.SUPPRESS)
     add_data_arguments(parser)
@@ -42,25 +45,17 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
 def load_config(args: argparse.Namespace) -> Any:
     """The config with the shared flags applied."""
     check_folders(args)
-    from mmengine.config import Config
-
-    from cisnet_mmseg.shipped import find_config
+    import cisnet_mmseg  # noqa: F401 (mmengine would reword an error in this import)
 
     os.environ.setdefault("LOCAL_RANK", str(args.local_rank))
-    path = find_config(args.config)
-    try:
-        cfg = Config.fromfile(path)
-    except (SyntaxError, NameError, KeyError, OSError, UnicodeError) as error:
-        raise InputError(
-            f"Cannot read the config {path}: {error}\n"
-            "It must be a .py file in UTF-8, with no byte-order "
-            "mark, whose `_base_` files exist."
-        ) from error
-    if "model" not in cfg:
-        raise InputError(f"{path} has no `model`. Inherit from a config with `_base_ = [FILE]`.")
+    cfg = read_config(args.config)
     cfg.launcher = args.launcher
     cfg.merge_from_dict(args.cfg_options or {})
-    cfg.work_dir = args.work_dir or cfg.get("work_dir") or str(Path("work_dirs", path.stem))
+    if args.compile:
+        cfg.model.compiled = True
+    cfg.work_dir = (
+        args.work_dir or cfg.get("work_dir") or str(Path("work_dirs", Path(args.config).stem))
+    )
     for dataset in datasets(cfg):
         if args.data_root:
             dataset.data_root = args.data_root
@@ -98,9 +93,3 @@ def launch(cfg: Any, stage: str) -> None:
     getattr(build(cfg), stage)()
     if cfg.launcher != "none":
         stop_ranks()
-
-
-def check_checkpoint(path: str) -> None:
-    """Fails before the model is built if a local checkpoint is not there."""
-    if "://" not in path and not Path(path).expanduser().is_file():
-        raise InputError(f"There is no checkpoint {path}. Training writes them to its work folder.")

@@ -1,19 +1,18 @@
 """``cisnet test``."""
 
 import argparse
-import contextlib
-import pickle
 from pathlib import Path
 from typing import Any
 
 from cisnet_core.errors import InputError
+from cisnet_core.shipped import find_checkpoint
 
-from .runs import add_run_arguments, check_checkpoint, datasets, launch, load_config
+from .runs import add_run_arguments, datasets, launch, load_config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("config", help="a config file, or a shipped config's name")
-    parser.add_argument("checkpoint")
+    parser.add_argument("checkpoint", nargs="?", help="not needed for small and base")
     parser.add_argument("--out", metavar="DIR", help="write 8-bit maps as DIR/<set>/<name>.png")
     parser.add_argument("--edges", metavar="DIR", help="write EAMNet's edge maps likewise")
     parser.add_argument("--report", metavar="DIR", help="write the tables and the HTML report")
@@ -25,12 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_checkpoint(args.checkpoint)
+    checkpoint = find_checkpoint(args.checkpoint, args.config)
     cfg = load_config(args)
-    cfg.load_from, cfg.resume = args.checkpoint, False
+    cfg.load_from, cfg.resume = checkpoint, False
     cfg.train_dataloader = cfg.train_cfg = cfg.optim_wrapper = cfg.param_scheduler = None
     if args.images:
-        _skip_training_images(cfg, args.checkpoint)
+        _skip_training_images(cfg, checkpoint)
     if args.show or args.show_dir:
         if "visualization" not in cfg.default_hooks:
             raise InputError("Set default_hooks.visualization=dict(type='CODVisualizationHook').")
@@ -66,12 +65,9 @@ def _metric(cfg: Any, flag: str, *types: str) -> Any:
 
 def _skip_training_images(cfg: Any, checkpoint: str) -> None:
     """On the folder that the checkpoint was trained on, only the held-out part is a test."""
-    import torch
+    from cisnet_mmseg.checkpoints import read_checkpoint
 
-    saved = {}
-    # A remote or pickled checkpoint has no such record, and the runner reports a broken one.
-    with contextlib.suppress(FileNotFoundError, pickle.UnpicklingError, RuntimeError, EOFError):
-        saved = torch.load(Path(checkpoint).expanduser(), map_location="cpu", weights_only=True)
+    saved = read_checkpoint(checkpoint)
     trained_on = saved.get("meta", {}).get("dataset_meta", {}).get("own_data", {})
     for dataset in datasets(cfg, ("test_dataloader",)):
         same = trained_on.get("images") == str(Path(dataset.images).resolve())

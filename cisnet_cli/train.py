@@ -6,16 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from cisnet_core.errors import InputError
+from cisnet_core.shipped import find_checkpoint
 
 from .options import OWN_DATA_HOLDOUT
-from .runs import add_run_arguments, check_checkpoint, datasets, launch, load_config
+from .runs import add_run_arguments, datasets, launch, load_config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("config", help="a config file, or a shipped config's name")
     parser.add_argument("--resume", action="store_true", help="go on from the latest checkpoint")
     parser.add_argument("--amp", action="store_true", help="mixed precision on any hardware")
-    parser.add_argument("--load-from", metavar="CHECKPOINT", help="weights to fine-tune")
+    parser.add_argument(
+        "--load-from", metavar="CHECKPOINT", help="weights to fine-tune: a file, small or base"
+    )
     parser.add_argument(
         "--holdout",
         type=float,
@@ -30,12 +33,17 @@ def run(args: argparse.Namespace) -> None:
     cfg = load_config(args)
     cfg.resume = args.resume
     named = "load_from" in (args.cfg_options or {})  # the stock way to pick what to resume
-    if args.resume and not named and Path(cfg.work_dir, "last_checkpoint").is_file():
-        cfg.load_from = None  # mmengine would go back to the weights that were fine-tuned
-    elif args.load_from:
-        cfg.load_from, cfg.resume = args.load_from, False
+    pointer = Path(cfg.work_dir, "last_checkpoint")
+    if args.resume and not named and pointer.is_file():
+        # mmengine would go back to the weights that were fine-tuned, or to where the folder was.
+        last = pointer.read_text().strip()
+        beside = pointer.with_name(Path(last).name)
+        cfg.load_from = beside if beside.is_file() else last
+    elif not named or args.load_from:
+        cfg.load_from = args.load_from or cfg.get("load_from")
+        cfg.resume = args.resume and not cfg.load_from
     if cfg.get("load_from"):
-        check_checkpoint(cfg.load_from)
+        cfg.load_from = find_checkpoint(cfg.load_from)
     if args.holdout is not None or args.images:
         _hold_out(cfg, OWN_DATA_HOLDOUT if args.holdout is None else args.holdout)
     if args.amp:

@@ -1,9 +1,11 @@
 """Picture files: which there are, what their headers say, and their stored pixels."""
 
 import os
+import struct
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +19,12 @@ from ..errors import InputError, listing
 StrPath = str | os.PathLike[str]
 
 MAX_PIXELS = 250_000_000
+PARTIAL = ".partial-"  # how the name of a file that is still being written starts
 SUFFIXES = frozenset({".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
+
+_HEADER = 33  # the bytes of a PNG's signature and first chunk
+_TEXT = b"tEXtSoftware\0cisnet-mmseg"
+_SIGNATURE = struct.pack(">I", len(_TEXT) - 4) + _TEXT + struct.pack(">I", zlib.crc32(_TEXT))
 
 # Pillow's own limit would stop photos from 200-megapixel cameras.
 if Image.MAX_IMAGE_PIXELS:
@@ -62,9 +69,11 @@ def list_pictures(folder: Path) -> Listing:
     return found
 
 
-def walk(root: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
+def walk(
+    root: Path, onerror: Callable[[OSError], None] | None = None
+) -> Iterator[tuple[Path, list[str], list[str]]]:
     """``os.walk`` in sorted order, through links but not round their loops, without litter."""
-    for name, folders, files in os.walk(root, followlinks=True):
+    for name, folders, files in os.walk(root, onerror=onerror, followlinks=True):
         parent = Path(name)
         above = (p.resolve() for p in parent.parents if p.is_relative_to(root))
         if parent.is_symlink() and parent.resolve() in above:
@@ -172,17 +181,37 @@ def is_turned(a: tuple[int, int], b: tuple[int, int]) -> bool:
     return a != b and (a == b[::-1] or bool(abs(skew_a + skew_b) < 0.02 < abs(skew_b) / 5))
 
 
-def write_png(path: Path, pixels: np.ndarray) -> None:
-    """Writes grey or BGR pixels."""
-    write_atomically(path, cv2.imencode(".png", pixels)[1].tobytes())
+def write_png(path: Path, pixels: np.ndarray, signed: bool = False) -> None:
+    """Writes grey, BGR or BGRA pixels. A ``signed`` file says that it is a model's output."""
+    png = cv2.imencode(".png", pixels)[1].tobytes()
+    write_atomically(path, png[:_HEADER] + _SIGNATURE + png[_HEADER:] if signed else png)
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Makes the folder, and replaces the file only once all of it is written."""
+def is_signed(path: Path) -> bool:
+    """Whether :func:`write_png` signed it. Editors that save it anew drop or move the chunk."""
+    with suppress(OSError):
+        if path.suffix == ".png" and path.is_file():
+            with path.open("rb") as file:
+                return file.read(_HEADER + len(_SIGNATURE))[_HEADER:] == _SIGNATURE
+    return False
+
+
+def write_atomically(path: Path, content: bytes, durable: bool = False) -> None:
+    """Writes a file whole or not at all. A ``durable`` one also survives a power cut."""
+    with replacing(path) as partial, partial.open("wb") as file:
+        file.write(content)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Makes the folder and gives a hidden file in it, which replaces ``path`` if all goes well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial = path.with_name(f"{PARTIAL}{os.getpid()}-{path.name}")
     try:
-        partial.write_bytes(content)
+        yield partial
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

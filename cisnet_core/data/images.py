@@ -1,21 +1,48 @@
 """The image reader and the reader of saved maps."""
 
+import os
+from pathlib import Path
+
 import cv2
 import numpy as np
 from PIL import Image
 
 from ..errors import InputError
-from ..metrics.score import to_levels
 from .files import StrPath, opened, upright
+from .levels import to_levels
 
 
 def read_image(path: StrPath) -> np.ndarray:
     """A photo as it is displayed: (H, W, 3) uint8 in RGB order. Alpha is dropped."""
     with opened(path) as image:
-        if _is_deep(image):
-            return cv2.cvtColor(_eight_bits(image, path), cv2.COLOR_GRAY2RGB)
-        image.info.pop("transparency", None)
-        return upright(image, "RGB")
+        return _rgb(image, path)
+
+
+def rgb_of(picture: StrPath | np.ndarray | Image.Image) -> np.ndarray:
+    """What :func:`read_image` gives, also for a Pillow image or a grey, RGB or RGBA array."""
+    if isinstance(picture, str | os.PathLike):
+        return read_image(Path(picture).expanduser())
+    if isinstance(picture, Image.Image):
+        return _rgb(picture.copy(), "The image")
+    if not isinstance(picture, np.ndarray):
+        kind = type(picture).__name__
+        raise InputError(f"Cannot read a {kind}. Give a path, a NumPy array or a Pillow image.")
+    layout = picture.ndim == 2 or picture.shape[2:] in ((1,), (3,), (4,))
+    if picture.dtype != np.uint8 or not layout or not picture.size:
+        raise InputError(
+            f"The array is {picture.dtype} of shape {picture.shape}. Give uint8 from 0 to 255, as "
+            "(height, width, 3) in RGB order, and several images as a list."
+        )
+    pixels = np.atleast_3d(picture)[..., :3]
+    # A copy, since the caller may fill the same buffer with the next frame.
+    return np.broadcast_to(pixels, (*pixels.shape[:2], 3)).copy()
+
+
+def _rgb(image: Image.Image, name: StrPath) -> np.ndarray:
+    if _is_deep(image):
+        return cv2.cvtColor(_eight_bits(image, name), cv2.COLOR_GRAY2RGB)
+    image.info.pop("transparency", None)
+    return upright(image, "RGB")
 
 
 def read_map(path: StrPath) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..data.levels import to_levels
 from ..errors import InputError
 from .histogram import joint_histogram, locate, part_means, stretch
 from .names import KEYS
@@ -64,18 +65,6 @@ def measure(pred: ArrayLike, mask: ArrayLike) -> MapScore:
     out[0] = s_measure(counts, values, means)
     out[1] = weighted_f(pred, mask, counts, top, bottom, low, high)
     return MapScore(out, thresholded_measures(counts, values, means[4], out[2:]))
-
-
-def to_levels(pred: np.ndarray) -> np.ndarray:
-    """A map as the 8 bits that are stored and scored."""
-    if pred.dtype == np.uint8:
-        return pred
-    if pred.dtype.kind not in "fb" or not 0 <= pred.min() <= pred.max() <= 1:
-        raise InputError(
-            f"The map is {pred.dtype} with values from {pred.min()} to {pred.max()}. "
-            "Give uint8 levels, or probabilities from 0 to 1 (apply the sigmoid to logits)."
-        )
-    return np.rint(pred * np.float32(255)).astype(np.uint8)
 
 
 def _to_boolean(mask: np.ndarray) -> np.ndarray:

@@ -24,12 +24,18 @@ def shrink(pixels: np.ndarray) -> np.ndarray:
 
 
 def overlay(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """A tile of the image with the object tinted and outlined."""
+    """A tile of the image with the object highlighted."""
     tile = shrink(rgb)
-    inside = resize_mask(mask.view(np.uint8), tile.shape)
-    tile[inside > 0] = 0.7 * tile[inside > 0] + 0.3 * np.array(TINT)
-    tile[inside > cv2.erode(inside, np.ones((3, 3), np.uint8))] = TINT
-    return tile
+    return highlight(tile, resize_mask(mask.view(np.uint8), tile.shape))
+
+
+def highlight(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """The image with the object tinted and outlined."""
+    inside, side = mask.view(np.uint8), 3 + 2 * (max(mask.shape) // 500)
+    tinted = cv2.transform(rgb, np.c_[0.7 * np.eye(3), 0.3 * np.array(TINT)])
+    marked = cv2.copyTo(tinted, inside, rgb.copy())
+    marked[inside > cv2.erode(inside, np.ones((side, side), np.uint8))] = TINT
+    return marked
 
 
 def write_sheet(path: Path, rows: Sequence[tuple[str, Sequence[Tile]]]) -> None:

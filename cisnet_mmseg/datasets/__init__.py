@@ -3,10 +3,12 @@
 from .augmentation import CentredResize, RandomBorderCrop, RandomEnhance
 from .dataset import CODDataset
 from .loading import LoadObjectMask, LoadPhoto
+from .views import FixedViews
 
 __all__ = [
     "CODDataset",
     "CentredResize",
+    "FixedViews",
     "LoadObjectMask",
     "LoadPhoto",
     "RandomBorderCrop",

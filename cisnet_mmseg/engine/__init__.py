@@ -1,6 +1,8 @@
 """Hooks and the optimiser's constructor."""
 
 from .checkpoints import PlainCheckpointHook
+from .feature_cache import FeatureCacheHook
+from .guards import EpochSeedHook, FiniteStepHook
 from .optimiser import FusedOptimWrapperConstructor
 from .visualization import CODVisualizationHook, CODVisualizer
 from .weights import WeightsHook
@@ -8,6 +10,9 @@ from .weights import WeightsHook
 __all__ = [
     "CODVisualizationHook",
     "CODVisualizer",
+    "EpochSeedHook",
+    "FeatureCacheHook",
+    "FiniteStepHook",
     "FusedOptimWrapperConstructor",
     "PlainCheckpointHook",
     "WeightsHook",

@@ -1,15 +1,12 @@
 """The runner behind the ``cisnet`` command."""
 
 import logging
-import pickle
 from typing import Any
 
 from mmengine.logging import MMLogger
 from mmengine.runner import Runner
 
-from cisnet_core.errors import InputError
-
-from ..compat import weights_only
+from ..checkpoints import reading
 
 _FOR_THE_FILE = (
     "\n---",  # the environment
@@ -36,20 +33,8 @@ class QuietRunner(Runner):
         return logger
 
     def load_checkpoint(self, filename: str, *args: Any, **kwargs: Any) -> dict:
-        try:
-            with weights_only():
-                checkpoint = super().load_checkpoint(filename, *args, **kwargs)
-        except pickle.UnpicklingError as error:
-            raise InputError(
-                f"{filename} is damaged, or holds objects that could run code when loaded. If you "
-                "trust it, load it yourself and save only its `state_dict`."
-            ) from error
-        except (RuntimeError, EOFError) as error:
-            cause = str(error).partition(". ")[0]
-            raise InputError(
-                f"Cannot load {filename}: {cause}. If it was cut short, copy it again or use an "
-                "earlier checkpoint."
-            ) from error
+        with reading(filename):
+            checkpoint = super().load_checkpoint(filename, *args, **kwargs)
         checkpoint.get("meta", {}).pop("config", None)  # Runner.resume would execute it
         return checkpoint
 

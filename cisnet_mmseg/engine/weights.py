@@ -4,17 +4,19 @@ from mmengine.hooks import Hook
 from mmengine.runner import Runner, find_latest_checkpoint
 from mmseg.registry import HOOKS
 
-from cisnet_core.errors import InputError, listing
+from cisnet_core.errors import InputError
 
+from ..checkpoints import check_fit
 from ..compat import unwrap
-from ..models.misfits import misfits
+from ..models import FrozenViT
 
 
 @HOOKS.register_module()
 class WeightsHook(Hook):
     """Skips the backbone's download when a checkpoint follows, and refuses one that misfits.
 
-    Fine-tuning needs the checkpoint to fill the backbone; testing and resuming, the whole model.
+    Fine-tuning needs the checkpoint to fill the backbone, or the neck of a frozen one; testing and
+    resuming, the whole model.
     """
 
     priority = "VERY_HIGH"
@@ -34,20 +36,9 @@ class WeightsHook(Hook):
                 )
 
     def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
-        saved = checkpoint.get("state_dict", checkpoint)
-        saved = {key.removeprefix("module."): value for key, value in saved.items()}
+        model = unwrap(runner.model)
         testing = isinstance(runner._train_loop, dict | None)  # training has built its loop by now
-        needed = "backbone." if not testing and not runner._resume else ""
-        own = unwrap(runner.model).state_dict()
-        faults = misfits({key: t for key, t in own.items() if key.startswith(needed)}, saved)
-        # An auxiliary head may be left over, since no prediction uses it.
-        faults += [
-            f"{key} is extra"
-            for key in saved
-            if key not in own and key.startswith(needed) and not key.startswith("auxiliary_head.")
-        ]
-        if faults:
-            raise InputError(
-                f"The checkpoint does not fit the config's model:{listing(faults, 5)}\n"
-                "Use the config that it was trained with; a copy is in its work folder."
-            )
+        trunk = "neck." if isinstance(model.backbone, FrozenViT) else "backbone."
+        check_fit(model, checkpoint, "" if testing or runner._resume else trunk)
+        if runner._resume and not testing and "message_hub" not in checkpoint:
+            raise InputError("That file holds only weights. Use --load-from, without --resume.")

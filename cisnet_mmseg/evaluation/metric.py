@@ -14,10 +14,10 @@ from mmengine.logging import print_log
 from mmseg.registry import METRICS
 
 from cisnet_core.data.files import write_png
+from cisnet_core.data.levels import to_levels
 from cisnet_core.data.pairs import Pair
 from cisnet_core.errors import InputError
 from cisnet_core.metrics import PAPER_MEASURES, MapScore, check_measures, measure
-from cisnet_core.metrics.score import to_levels
 from cisnet_core.reports.summary import Summary
 from cisnet_core.reports.text import score_table
 from cisnet_core.reports.write import write_report
@@ -153,7 +153,7 @@ def _save(folder: str, name: str, pair: Pair, levels: np.ndarray) -> str:
     path = Path(folder, name, f"{pair.name}.png")
     if path.parent.resolve() in (Path(file).parent.resolve() for file in (pair.image, pair.mask)):
         raise InputError(f"{path.parent} holds the set's own files. Write the maps somewhere else.")
-    write_png(path, levels)
+    write_png(path, levels, signed=True)
     return str(path)
 
 

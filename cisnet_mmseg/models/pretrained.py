@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import timm
+from huggingface_hub import try_to_load_from_cache
 from mmengine.logging import print_log
 from mmengine.registry import WEIGHT_INITIALIZERS
 from torch import nn
@@ -24,8 +25,10 @@ def load_timm_weights(
     architecture = pretrained_cfg["architecture"]
     source = checkpoint or pretrained_cfg.get("hf_hub_id")
     try:
-        if checkpoint:
-            weights = timm.models.load_state_dict(str(Path(checkpoint).expanduser().resolve(True)))
+        # A cached file is used as it is, without asking the hub whether it has changed.
+        cached = checkpoint or try_to_load_from_cache(source, "model.safetensors")
+        if isinstance(cached, str):
+            weights = timm.models.load_state_dict(str(Path(cached).expanduser().absolute()))
         else:
             weights = timm.models.load_state_dict_from_hf(pretrained_cfg["hf_hub_id"])
         # Each timm family renames its authors' keys in a function of this name.

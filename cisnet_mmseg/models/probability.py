@@ -1,6 +1,8 @@
 """What a prediction's ``seg_logits`` mean."""
 
-from torch import Tensor
+from typing import Any
+
+from torch import Tensor, nn
 
 from cisnet_core.errors import InputError
 
@@ -21,3 +23,9 @@ def foreground_probability(seg_logits: Tensor) -> Tensor:
             "Use IoUMetric, or num_classes=2."
         )
     return class_probabilities(seg_logits)[-1]
+
+
+def threshold_of(head: Any) -> float:
+    """The probability above which a binary head says "object". With two channels it has none."""
+    head = head[-1] if isinstance(head, nn.ModuleList) else head  # a cascade
+    return float(head.threshold) if head.out_channels == 1 else 0.5

@@ -1,6 +1,7 @@
 """The segmentor that owns precision and memory format."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -13,9 +14,13 @@ from torch import Tensor
 
 from cisnet_core.errors import InputError
 
-from ..compat import has_native_bfloat16
+from ..compat import autocast_dtype, has_native_bfloat16, keep_freed_memory, start_graph_step
+from .attention import AttentionSwitch
 from .blocks.layers import at_least_float32
+from .decode_heads.base import PyramidHead
+from .frozen import FrozenViT
 from .losses.checks import check_losses
+from .tuning import compile_method, recompute_activations
 
 PRECISIONS = ("auto", "float32", "bfloat16", "float16")
 
@@ -24,15 +29,27 @@ PRECISIONS = ("auto", "float32", "bfloat16", "float16")
 class CODSegmentor(EncoderDecoder):
     """``EncoderDecoder`` in channels-last order and mixed precision. It returns float32.
 
-    ``precision="auto"`` is bfloat16 on hardware that has it natively and float32 elsewhere.
     With ``test_cfg.edges``, a head that predicts edges adds ``pred_edge_map`` to each result.
+
+    Args:
+        precision: ``"auto"`` is bfloat16 on hardware that has it natively and float32 elsewhere.
+        compiled: Compile the backbone, and this project's heads with their losses.
+        recompute: How many of a timm backbone's first stages are computed twice, to save memory.
     """
 
-    def __init__(self, *args: Any, precision: str = "auto", **kwargs: Any) -> None:
+    def __init__(
+        self,
+        *args: Any,
+        precision: str = "auto",
+        compiled: bool = False,
+        recompute: int = 0,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(*args, **kwargs)
         if precision not in PRECISIONS:
             raise InputError(f"precision is {precision!r}; use one of {', '.join(PRECISIONS)}.")
         self.precision = precision
+        self.compiled = compiled
         for head in self.modules():
             if isinstance(head, BaseDecodeHead):
                 check_losses(head)
@@ -43,9 +60,27 @@ class CODSegmentor(EncoderDecoder):
             raise InputError("Edge maps need EAMNetHead as the decode head, and test mode 'whole'.")
         # mmengine's own `to` takes no memory format.
         torch.nn.Module.to(self, memory_format=torch.channels_last)
+        if recompute:
+            recompute_activations(self.backbone, recompute)
+        if compiled:
+            compile_method(self, "extract_feat")
+            for head in self.modules():
+                if isinstance(head, PyramidHead):
+                    compile_method(head, "supervise")
+                    compile_method(head, "forward")
+        self.attention = AttentionSwitch(self.backbone)
+        keep_freed_memory()
 
-    def autocast(self, device: torch.device) -> AbstractContextManager:
-        """The context in which the network runs on ``device``."""
+    @contextmanager
+    def running_on(self, device: torch.device) -> Iterator[None]:
+        """The context of one pass through the network."""
+        if self.compiled and device.type == "cuda":
+            start_graph_step()
+        with self._autocast(device):
+            self.attention.select(device, autocast_dtype(device))
+            yield
+
+    def _autocast(self, device: torch.device) -> AbstractContextManager:
         if self.precision != "auto":
             half = self.precision != "float32"
             return torch.autocast(
@@ -55,12 +90,18 @@ class CODSegmentor(EncoderDecoder):
             return torch.autocast(device.type, torch.bfloat16)
         return nullcontext()  # leaves AmpOptimWrapper's float16 in force
 
+    def load_frozen(self, device: torch.device) -> None:
+        """Loads a frozen backbone now, and not at the first image."""
+        if isinstance(self.backbone, FrozenViT):
+            with self.running_on(device):
+                self.backbone.transformer(device, autocast_dtype(device) or torch.float32)
+
     def extract_feat(self, inputs: Tensor) -> list[Tensor]:
         levels = super().extract_feat(inputs.contiguous(memory_format=torch.channels_last))
         return [x.contiguous(memory_format=torch.channels_last) for x in levels]
 
     def loss(self, inputs: Tensor, data_samples: SampleList) -> dict:
-        with self.autocast(inputs.device):
+        with self.running_on(inputs.device):
             terms = super().loss(inputs, data_samples)
         # With one channel, a stock head's accuracy is merely the background's share.
         for prefix, head in (("decode", "decode_head"), ("aux", "auxiliary_head")):
@@ -69,17 +110,17 @@ class CODSegmentor(EncoderDecoder):
         return terms
 
     def encode_decode(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
-        with self.autocast(inputs.device):
+        with self.running_on(inputs.device):
             return at_least_float32(super().encode_decode(inputs, batch_img_metas))
 
     def _forward(self, inputs: Tensor, data_samples: OptSampleList = None) -> Tensor:
-        with self.autocast(inputs.device):
+        with self.running_on(inputs.device):
             return at_least_float32(super()._forward(inputs, data_samples))
 
     def predict(self, inputs: Tensor, data_samples: OptSampleList = None) -> SampleList:
         if not self.with_edges or data_samples is None:
             return super().predict(inputs, data_samples)
-        with self.autocast(inputs.device):
+        with self.running_on(inputs.device):
             masks, edges = self.decode_head.forward_with_edges(self.extract_feat(inputs))
         metas = [sample.metainfo for sample in data_samples]
         # Edges are cropped, flipped back and resized just as masks are.

@@ -14,6 +14,8 @@ default_hooks = dict(
     param_scheduler=dict(type="ParamSchedulerHook"),
     checkpoint=dict(type="PlainCheckpointHook", interval=1, max_keep_ckpts=2),
     sampler_seed=dict(type="DistSamplerSeedHook"),
+    epoch_seed=dict(type="EpochSeedHook"),
+    finite=dict(type="FiniteStepHook"),
     visualization=dict(type="CODVisualizationHook"),
     weights=dict(type="WeightsHook"),
 )

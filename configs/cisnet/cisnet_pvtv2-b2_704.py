@@ -7,9 +7,10 @@ _base_ = [
 ]
 
 model = dict(
+    recompute=2,  # the two finest stages hold most of the memory and take little of the time
     decode_head=dict(
         type="CISNetHead",
         channels=64,
         loss_decode=[dict(type="StructureLoss"), dict(type="LossNet", loss_weight=0.1)],
-    )
+    ),
 )

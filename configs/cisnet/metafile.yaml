@@ -1,4 +1,4 @@
-# No weights are published. Measured scores are in docs/results.md.
+# Measured scores are in docs/models.md.
 Collections:
   - Name: CISNet
     License: Apache License 2.0
@@ -9,6 +9,14 @@ Collections:
     README: configs/cisnet/README.md
     Frameworks: [PyTorch]
 Models:
+  - Name: cisnet_dinov2-s_camo-518
+    In Collection: CISNet
+    Config: configs/cisnet/cisnet_dinov2-s_camo-518.py
+    Weights: cisnet_mmseg/weights/small.safetensors
+  - Name: cisnet_dinov2-b_camo-518
+    In Collection: CISNet
+    Config: configs/cisnet/cisnet_dinov2-b_camo-518.py
+    Weights: cisnet_mmseg/weights/base.safetensors
   - Name: cisnet_pvtv2-b0_704
     In Collection: CISNet
     Config: configs/cisnet/cisnet_pvtv2-b0_704.py

@@ -1,4 +1,4 @@
-# No weights are published. Measured scores are in docs/results.md.
+# No weights are published. Measured scores are in docs/models.md.
 Collections:
   - Name: EAMNet
     License: Apache License 2.0

@@ -1,6 +1,6 @@
 """Multi-scale strip convolution subtraction (CISNet, Eq. 1)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from torch import Tensor, nn
 
@@ -23,8 +23,15 @@ class MSCSub(nn.Module):
         self.branches = nn.ModuleList(conv(channels, kernel, bias=False) for kernel in kernels)
         self.fuse = cbr(channels, channels, 3, norm_cfg)
 
-    def forward(self, high: Tensor, low: Tensor) -> Tensor:
-        difference = (up(high, low) - low).abs()
+    def differences(self, high: Tensor, low: Tensor) -> Iterator[Tensor]:
+        """The terms of Eq. 1: the plain difference, then each kernel's."""
+        yield (up(high, low) - low).abs()
         for branch in self.branches:
-            difference = difference + (up(branch(high), low) - branch(low)).abs()
-        return self.fuse(difference)
+            yield (up(branch(high), low) - branch(low)).abs()
+
+    def forward(self, high: Tensor, low: Tensor) -> Tensor:
+        terms = self.differences(high, low)
+        total = next(terms)
+        for term in terms:
+            total = total + term
+        return self.fuse(total)

@@ -21,7 +21,8 @@ class PyramidHead(BaseDecodeHead):
     """A head on four levels, finest first, whose defaults suit binary segmentation.
 
     With two classes it has one output channel, threshold 0.5 and ``StructureLoss``; with more,
-    one channel a class and cross-entropy. Other arguments are ``BaseDecodeHead``'s.
+    one channel a class and cross-entropy. Outside training, logits are multiplied by ``sharpen``,
+    which moves probabilities towards 0 and 1. Other arguments are ``BaseDecodeHead``'s.
     """
 
     def __init__(
@@ -30,6 +31,7 @@ class PyramidHead(BaseDecodeHead):
         channels: int = 64,
         *,
         num_classes: int = 2,
+        sharpen: float = 1.0,
         **kwargs: Any,
     ) -> None:
         if not isinstance(in_channels, Sequence) or len(in_channels) != 4:
@@ -52,6 +54,7 @@ class PyramidHead(BaseDecodeHead):
         super().__init__(list(in_channels), channels, num_classes=num_classes, **defaults | kwargs)
         if self.out_channels == 1 and not binary:
             raise InputError(f"One channel cannot hold {num_classes} classes. Remove out_channels.")
+        self.sharpen = sharpen
         check_losses(self)
 
     def levels(self, inputs: Sequence[Tensor]) -> list[Tensor]:
@@ -73,10 +76,22 @@ class PyramidHead(BaseDecodeHead):
             return layer(feature if self.dropout is None else self.dropout(feature))
 
     def cls_seg(self, feat: Tensor) -> Tensor:
-        return self.classify(self.conv_seg, feat)
+        logits = self.classify(self.conv_seg, feat)
+        return logits if self.training else self.sharpen * logits
+
+    def loss(
+        self, inputs: Sequence[Tensor], batch_data_samples: SampleList, train_cfg: Any = None
+    ) -> dict[str, Tensor]:
+        return self.supervise(inputs, self._stack_batch_gt(batch_data_samples))
+
+    def supervise(self, inputs: Sequence[Tensor], label: Tensor) -> dict[str, Tensor]:
+        """The log's terms for (B, 1, H, W) labels. It takes only tensors, so that it compiles."""
+        return self._score(self.forward(inputs), label)
 
     def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: SampleList) -> dict[str, Tensor]:
-        label = self._stack_batch_gt(batch_data_samples)
+        return self._score(seg_logits, self._stack_batch_gt(batch_data_samples))
+
+    def _score(self, seg_logits: Tensor, label: Tensor) -> dict[str, Tensor]:
         logits = up(seg_logits, label, self.align_corners)
         return self.loss_terms(logits, label) | self.training_score(logits, label)
 

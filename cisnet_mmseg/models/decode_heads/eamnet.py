@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from mmseg.registry import MODELS
-from mmseg.utils import SampleList
 from torch import Tensor, nn
 
 from cisnet_core.errors import InputError
@@ -87,10 +86,7 @@ class EAMNetHead(PyramidHead):
         s, e = self.branches(inputs)
         return self.cls_seg(s[0]), self.classify(self.edge_seg[0], e[0])
 
-    def loss(
-        self, inputs: Sequence[Tensor], batch_data_samples: SampleList, train_cfg: Any = None
-    ) -> dict[str, Tensor]:
-        label = self._stack_batch_gt(batch_data_samples)
+    def supervise(self, inputs: Sequence[Tensor], label: Tensor) -> dict[str, Tensor]:
         s, e = self.branches(inputs)
         totals: dict[str, Any] = defaultdict(float)
         for i, conv_seg in enumerate([self.conv_seg, *self.side_seg]):

@@ -18,6 +18,7 @@ from .base import BinaryLoss
 
 # relu1_2, relu2_2, relu3_3 and relu4_3 among VGG-16's layers
 TAPS = (3, 8, 15, 22)
+_COLOURS = tuple(zip(IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD, strict=True))
 
 _REMEDY = (
     "Download model.safetensors from https://huggingface.co/timm/vgg16.tv_in1k and give its path "
@@ -64,16 +65,17 @@ class LossNet(BinaryLoss):
     def features(self, x: Tensor) -> Iterator[Tensor]:
         with no_autocast(x):
             x = F.interpolate(x, (self.size, self.size), mode="bilinear", align_corners=False)
-        mean = x.new_tensor(IMAGENET_DEFAULT_MEAN).view(3, 1, 1)
-        std = x.new_tensor(IMAGENET_DEFAULT_STD).view(3, 1, 1)
-        x = ((x - mean) / std).contiguous(memory_format=torch.channels_last)
+        x = torch.cat([(x - mean) / std for mean, std in _COLOURS], dim=1)
+        x = x.contiguous(memory_format=torch.channels_last)
         for i, layer in enumerate(self.vgg):
             x = layer(x)
             if i in TAPS:
                 yield x
 
     def compute(self, logit: Tensor, mask: Tensor, valid: Tensor) -> dict[str, Tensor]:
-        self.vgg.to(logit.device, logit.dtype)
+        weight = next(self.vgg.parameters())
+        if weight.device != logit.device or weight.dtype != logit.dtype:  # `to` does not compile
+            self.vgg.to(logit.device, logit.dtype)
         valid = valid > 0
         predicted, true = self.features(torch.sigmoid(logit) * valid), self.features(mask * valid)
         total = logit.new_zeros(())

@@ -2,7 +2,7 @@
 model = dict(
     type="CODSegmentor",  # in bfloat16 where the hardware has it, unless precision="float32"
     data_preprocessor=dict(
-        type="SegDataPreProcessor",
+        type="CODDataPreProcessor",
         mean=[123.675, 116.28, 103.53],
         std=[58.395, 57.12, 57.375],
         bgr_to_rgb=True,

@@ -1,0 +1,59 @@
+"""What keeps a long run sound: finite steps, and randomness that survives a restart."""
+
+import random
+from typing import Any
+
+import numpy as np
+import torch
+from mmengine.hooks import Hook
+from mmengine.runner import Runner
+from mmseg.registry import HOOKS
+
+from cisnet_core.errors import InputError, listing
+
+
+@HOOKS.register_module()
+class FiniteStepHook(Hook):
+    """Skips a step whose gradients are not finite, and then stops the run, naming the images."""
+
+    priority = "HIGHEST"
+
+    def before_train(self, runner: Runner) -> None:
+        self.failed = torch.tensor(False)
+        wrapper = runner.optim_wrapper
+        # Under float16 an overflow is routine, and the loss scaler skips those steps.
+        if hasattr(wrapper, "optimizer") and not hasattr(wrapper, "loss_scaler"):
+            wrapper.optimizer.register_step_pre_hook(self.before_step)
+
+    def before_step(self, optimizer: Any, *_: Any) -> None:
+        weights = [p for group in optimizer.param_groups for p in group["params"]]
+        norms = torch._foreach_norm([p.grad for p in weights if p.grad is not None])
+        self.failed = ~torch.stack(norms).isfinite().all()
+        if optimizer.defaults.get("fused"):
+            # The kernel reads this on the device, so the host need not wait for it.
+            optimizer.found_inf = self.failed.float()
+        elif self.failed:
+            optimizer.zero_grad(set_to_none=True)
+
+    def after_train_iter(
+        self, runner: Runner, batch_idx: int, data_batch: Any = None, outputs: Any = None
+    ) -> None:
+        if self.failed or not outputs["loss"].isfinite():
+            images = [sample.get("img_path") for sample in data_batch["data_samples"]]
+            raise InputError(
+                f"The loss or its gradient is not finite at step {runner.iter + 1}, on:"
+                f"{listing(images)}\nThe checkpoints are unharmed. Check these images, lower the "
+                "learning rate or set model.precision=float32, then go on with --resume."
+            )
+
+
+@HOOKS.register_module()
+class EpochSeedHook(Hook):
+    """Seeds each epoch anew, so that a resumed run draws what an unbroken one would."""
+
+    def before_train_epoch(self, runner: Runner) -> None:
+        entropy = np.random.SeedSequence([runner.seed, runner.rank, runner.epoch])
+        seed = int(entropy.generate_state(1)[0])
+        random.seed(seed)
+        np.random.seed(seed)
+        torch.manual_seed(seed)

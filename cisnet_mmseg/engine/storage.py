@@ -1,0 +1,39 @@
+"""The file backend that checkpoints are saved through."""
+
+from pathlib import Path
+
+from mmengine.fileio import LocalBackend, register_backend
+
+from cisnet_core.data.files import StrPath, write_atomically
+from cisnet_core.errors import InputError
+
+
+@register_backend("cisnet_atomic")
+class AtomicBackend(LocalBackend):
+    """Writes a file whole or not at all, and deletes nothing until :meth:`sweep`.
+
+    mmengine deletes an old checkpoint before it writes the one that replaces it.
+    """
+
+    def __init__(self) -> None:
+        self.outdated: list[tuple[Path, int]] = []
+
+    def put(self, obj: bytes, filepath: StrPath) -> None:
+        try:
+            write_atomically(Path(filepath), obj, durable=True)
+        except OSError as error:
+            raise InputError(
+                f"Cannot write {filepath}: {error.strerror}. The earlier checkpoints are unharmed. "
+                "Make room, then go on with --resume."
+            ) from error
+
+    def remove(self, filepath: StrPath) -> None:
+        self.outdated.append((Path(filepath), Path(filepath).stat().st_ino))
+
+    def sweep(self, folder: Path) -> None:
+        """Deletes the removed files in ``folder``. A copied run still names the original's."""
+        while self.outdated:
+            path, inode = self.outdated.pop()
+            # A file that was written again under its name is another file.
+            if path.parent.samefile(folder) and path.stat().st_ino == inode:
+                path.unlink()
