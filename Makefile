@@ -4,7 +4,7 @@ OPENMMLAB := .venv-openmmlab
 # The tests' oracle. Its own requirements would bring a second OpenCV and an older NumPy.
 ORACLE := --no-deps pysodmetrics==1.6.2
 
-.PHONY: demo install test test-openmmlab
+.PHONY: demo install test test-gpu test-openmmlab test-wheel
 
 demo: install
 	$(BIN)/cisnet demo
@@ -16,6 +16,15 @@ test: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -q
+
+# On a machine with a CUDA device: its tests, then its benchmarks.
+test-gpu: .venv/.dev
+	$(BIN)/python -c 'import sys, torch; sys.exit(not torch.cuda.is_available() and "No CUDA device")'
+	$(BIN)/pytest -q -m gpu
+	$(BIN)/python -m benchmarks
+
+test-wheel:
+	$(PYTHON) tools/check_install.py
 
 # The same tests on OpenMMLab's own releases. Needs micromamba.
 test-openmmlab: $(OPENMMLAB)/.installed install
@@ -35,7 +44,7 @@ endef
 	touch $@
 
 .venv/.dev: .venv/.installed
-	$(BIN)/pip install -e '.[dev]'
+	$(BIN)/pip install -e '.[dev,onnx,int8]'
 	$(BIN)/pip install $(ORACLE)
 	$(ensure-opencv)
 	touch $@

@@ -22,7 +22,7 @@ from torchvision import transforms
 
 from cisnet_core.data.pairs import Pair
 from cisnet_core.reports.text import align
-from cisnet_mmseg.shipped import find_config
+from cisnet_core.shipped import find_config
 
 from .timing import describe_machine, interleaved
 

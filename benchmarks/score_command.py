@@ -13,7 +13,7 @@ from pathlib import Path
 
 from cisnet_core.reports.text import align
 
-from .timing import describe_machine, run_process
+from .timing import describe_machine, run_cisnet, run_process
 
 
 def repeat(preds: Path, masks: Path, count: int, folder: Path) -> tuple[Path, Path]:
@@ -39,8 +39,8 @@ def main() -> None:
         script = [sys.executable, "-m", "benchmarks.usual_script", *usual]
 
         def ours(folders: tuple[Path, Path]) -> tuple[float, float]:
-            command = [sys.executable, "-m", "cisnet_cli", "score", *folders, "--measures", "all"]
-            return run_process(*command, NUMBA_CACHE_DIR=str(folder / "numba"))
+            command = ["score", *folders, "--measures", "all"]
+            return run_cisnet(*command, NUMBA_CACHE_DIR=str(folder / "numba"))
 
         runs = {
             ("PySODMetrics, serial", n): run_process(*script, 1),

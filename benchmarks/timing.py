@@ -3,6 +3,7 @@
 import os
 import platform
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
@@ -41,3 +42,8 @@ def run_process(*command: object, **env: str) -> tuple[float, float]:
     if status:
         raise RuntimeError(f"{command} failed")
     return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def run_cisnet(*args: object, **env: str) -> tuple[float, float]:
+    """:func:`run_process` for one of our commands."""
+    return run_process(sys.executable, "-m", "cisnet_cli", *args, **env)

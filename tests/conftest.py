@@ -30,10 +30,25 @@ def vgg_file(tmp_path_factory):
     return str(path)
 
 
+@pytest.fixture(scope="session")
+def tiny_vit(tmp_path_factory):
+    """The config of a ``FrozenViT`` with two narrow blocks, whose random weights are in a file."""
+    import timm
+    import torch
+    from safetensors.torch import save_file
+
+    torch.manual_seed(0)
+    shape = dict(model_name="vit_small_patch14_dinov2", embed_dim=32, depth=2, num_heads=2)
+    path = tmp_path_factory.mktemp("vit") / "model.safetensors"
+    save_file(timm.create_model(**shape, init_values=1.0, img_size=70).state_dict(), path)
+    return dict(shape, type="FrozenViT", img_size=56, blocks=(1, 2), checkpoint=str(path))
+
+
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
-    """Whatever a test writes by a relative path stays out of the checkout."""
+    """Whatever a test writes by a relative path, or caches, stays out of the checkout and home."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CISNET_CACHE", str(tmp_path / ".cache"))
 
 
 def pytest_runtest_setup(item):

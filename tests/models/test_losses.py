@@ -6,10 +6,10 @@ from mmseg.registry import MODELS
 from torch.nn import functional as F
 from torch.testing import assert_close
 
+from benchmarks import equations as eq
 from cisnet_core.errors import InputError
 from cisnet_mmseg.models import EdgeDiceLoss, LossNet, StructureLoss
 
-from . import equations as eq
 from .parts import build_head, labels, pyramid, samples
 
 

@@ -8,10 +8,10 @@ from mmseg.structures import SegDataSample
 from torch.testing import assert_close
 
 from cisnet_core.errors import InputError
+from cisnet_core.shipped import find_config
 from cisnet_mmseg import compat
 from cisnet_mmseg.models import CODTTAModel, segmentor
 from cisnet_mmseg.models.probability import foreground_probability
-from cisnet_mmseg.shipped import find_config
 
 from .parts import labels, samples
 

@@ -5,9 +5,12 @@ import pytest
 import timm
 from mmengine.registry import init_default_scope
 
-from cisnet_cli.main import main
+from cisnet_core.configs import read_config
 from cisnet_core.data.synthetic import write_scenes
-from cisnet_mmseg.shipped import find_config
+from cisnet_core.shipped import find_config
+from cisnet_mmseg.models import pretrained
+
+from .commands import cisnet
 
 
 @dataclass
@@ -18,15 +21,26 @@ class Run:
     checkpoint: str
     data: Path
 
+    @property
+    def flags(self):
+        return ["--model", self.config, "--checkpoint", self.checkpoint]
+
+    @property
+    def photos(self):
+        return sorted((self.data / "Demo/test/images").iterdir())
+
 
 @pytest.fixture(autouse=True)
-def _offline_in_mmseg(monkeypatch):
+def _offline_in_mmseg(request, monkeypatch):
     init_default_scope("mmseg")
+    if request.node.get_closest_marker("hub"):
+        return
 
     def refuse(name):
         raise ConnectionError(f"the tests download nothing, but {name} was asked for")
 
     monkeypatch.setattr(timm.models, "load_state_dict_from_hf", refuse)
+    monkeypatch.setattr(pretrained, "try_to_load_from_cache", lambda *_: None)
 
 
 @pytest.fixture(scope="session")
@@ -42,5 +56,28 @@ def run(tmp_path_factory):
         f"test_dataloader = dict(dataset=dict(data_root={str(folder / 'data')!r}))\n"
         "train_cfg = dict(max_epochs=5)\n"
     )
-    assert main(["train", str(config), "--work-dir", str(folder / "work")]) == 0
+    cisnet("train", config, "--work-dir", folder / "work")
     return Run(str(config), str(folder / "work/epoch_5.pth"), folder / "data")
+
+
+@pytest.fixture(scope="session")
+def frozen(run, tiny_vit, tmp_path_factory):
+    """The recipe of ``small`` on a tiny backbone, with two epochs on eight images."""
+    folder = tmp_path_factory.mktemp("frozen")
+    cfg = read_config("small")
+    cfg.model.update(precision="float32", backbone=tiny_vit)
+    cfg.model.neck.update(in_channels=64, width=16)
+    cfg.train_dataloader.dataset.pipeline[2].size = 56
+    cfg.test_pipeline[1].scale = cfg.test_dataloader.dataset.pipeline[1].scale = (56, 56)
+    for loader in (cfg.train_dataloader, cfg.test_dataloader):
+        loader.dataset.update(sets=["Demo"], data_root=str(run.data))
+    cfg.train_dataloader.update(batch_size=4, dataset=dict(indices=8))
+    cfg.train_cfg.max_epochs = 2
+    cfg.dump(folder / "frozen.py")
+    cisnet("train", folder / "frozen.py", "--work-dir", folder / "work")
+    return Run(str(folder / "frozen.py"), str(folder / "work/epoch_2.pth"), run.data)
+
+
+@pytest.fixture(params=["run", "frozen"])
+def either(request):
+    return request.getfixturevalue(request.param)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import timm
 import torch
 import yaml
 from mmengine.config import Config
@@ -12,17 +13,22 @@ from mmseg.registry import MODELS
 
 from cisnet_cli.runs import datasets
 from cisnet_core.data.layouts import COUNTS
-from cisnet_mmseg.shipped import CONFIGS
+from cisnet_core.shipped import CONFIGS, shipped_configs
 
 from ..core.files import blob, pairs, photo, save
 from ..core.test_layouts import unpack
 from .commands import ROOT, cisnet, load, scores_in
 
-ALL = sorted(path for path in CONFIGS.rglob("*.py") if "_base_" not in path.parts)
+ALL = list(shipped_configs().values())
 
 
 def by_name(paths):
     return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
+
+
+def frozen_features(cfg):
+    width = timm.create_model(cfg.model.backbone.model_name).embed_dim
+    return torch.zeros(2, 3, 28, 28), torch.zeros(2, width * len(cfg.model.backbone.blocks), 2, 2)
 
 
 @by_name([path for path in ALL if path.parent.name in ("cisnet", "eamnet")])
@@ -30,9 +36,13 @@ def test_the_backbone_fits_the_head(path):
     cfg = Config.fromfile(path)
     with torch.device("meta"):
         model = MODELS.build(cfg.model)
-    assert model.backbone.timm_model.feature_info.channels() == model.decode_head.in_channels
+        widths = [x.shape[1] for x in model.neck(frozen_features(cfg))] if model.with_neck else None
+    widths = widths or model.backbone.timm_model.feature_info.channels()
+    assert widths == model.decode_head.in_channels
     assert cfg.test_pipeline == cfg.test_dataloader.dataset.pipeline
     scales = [step.scale for step in cfg.train_dataloader.dataset.pipeline if "scale" in step]
+    if model.with_neck:  # these train on smaller views
+        scales = [(cfg.model.backbone.img_size,) * 2]
     assert scales == [cfg.test_pipeline[1].scale] == [cfg.size]
     assert cfg.size in [step.scale for step in cfg.tta_pipeline[1].transforms[0]]
     assert all(set(dataset.sets) <= {*COUNTS, "Demo"} for dataset in datasets(cfg))

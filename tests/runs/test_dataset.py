@@ -5,7 +5,7 @@ from mmseg.registry import DATASETS, TRANSFORMS
 
 from cisnet_core.data.files import orient
 from cisnet_core.errors import InputError
-from cisnet_mmseg.shipped import CONFIGS
+from cisnet_core.shipped import CONFIGS
 
 from ..core.files import SHAPE, blob, pairs, photo, save
 

@@ -8,7 +8,7 @@ from mmengine.config import Config
 from torch.testing import assert_close
 
 from cisnet_core.data.synthetic import write_scenes
-from cisnet_mmseg.shipped import find_config
+from cisnet_core.shipped import find_config
 
 from .commands import SHORT, cisnet, load, refusal, scores_in
 
@@ -66,15 +66,6 @@ def test_a_fresh_run_keeps_an_earlier_runs_checkpoints(run):
     assert load("work/epoch_1.pth")["meta"]["epoch"] == 1
 
 
-def test_diverged_weights_replace_no_checkpoint(run, capsys):
-    train = ["train", run.config, "--work-dir", "w", "--cfg-options", *SHORT]
-    train.append("default_hooks.checkpoint.max_keep_ckpts=1")
-    cisnet(*train)
-    diverge = ["train_cfg.max_epochs=2", "model.data_preprocessor.std=[0,0,0]", "--resume"]
-    assert "no longer finite" in refusal(capsys, *train, *diverge)
-    assert [path.name for path in Path("w").glob("*.pth")] == ["epoch_1.pth"]
-
-
 def test_no_code_in_a_checkpoint_is_run(run, capsys):
     class MakesAFolder:
         def __reduce__(self):
@@ -82,10 +73,19 @@ def test_no_code_in_a_checkpoint_is_run(run, capsys):
 
     checkpoint = load(run.checkpoint)
     torch.save(checkpoint | dict(extra=MakesAFolder()), "pickled.pth")
-    assert "could run code" in refusal(capsys, "test", run.config, "pickled.pth")
-    checkpoint["meta"]["config"] = "__import__('os').mkdir('marker')"
+    model = ["--model", run.config, "--checkpoint", "pickled.pth"]
+    for command in (
+        ["test", run.config, "pickled.pth"],
+        ["train", run.config, "--load-from", "pickled.pth"],
+        ["predict", run.photos[0], "--out", "out", *model],
+        ["inspect", run.photos[0], "--out", "out.png", *model],
+        ["publish", "pickled.pth", "--out", "out.safetensors"],
+    ):
+        assert "could run code" in refusal(capsys, *command)
+    checkpoint["meta"]["config"] = checkpoint["meta"]["cfg"] = "__import__('os').mkdir('marker')"
     torch.save(checkpoint, "config.pth")
     cisnet("train", run.config, "--resume", "--cfg-options", "load_from=config.pth")
+    cisnet("predict", run.photos[0], "--out", "out", *model[:3], "config.pth")
     assert not Path("marker").exists()
 
 

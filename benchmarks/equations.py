@@ -1,4 +1,7 @@
-"""The papers' equations, one by one, with a module's weights. Norms use batch statistics."""
+"""The papers' equations, one by one, with a module's weights.
+
+They are the tests' oracle and the benchmarks' baseline.
+"""
 
 import torch
 from torch.nn import functional as F
@@ -19,17 +22,18 @@ def Conv(layer, x, kernel, dilation=1):
     return F.conv2d(x, layer.weight, layer.bias, padding="same", dilation=dilation)
 
 
-def standardise(layer, x, over):
-    x = (x - x.mean(over, keepdim=True)) / (x.var(over, correction=0, keepdim=True) + 1e-5).sqrt()
-    return x * layer.weight[:, None, None] + layer.bias[:, None, None]
-
-
 def BN(layer, x):
-    return standardise(layer, x, (0, 2, 3))
+    statistics = (None, None) if layer.training else (layer.running_mean, layer.running_var)
+    return F.batch_norm(x, *statistics, layer.weight, layer.bias, layer.training)
 
 
 def LN(layer, x):
-    return standardise(layer, x, 1)
+    pixels = x.permute(0, 2, 3, 1)
+    return (
+        F.layer_norm(pixels, x.shape[1:2], layer.weight, layer.bias)
+        .permute(0, 3, 1, 2)
+        .contiguous()
+    )
 
 
 def CB(block, x, kernel=3, dilation=1):
@@ -147,7 +151,7 @@ def structure_loss(P, M, weighted_bce=True):
 
     p = sigmoid(P)
     w = 1 + 5 * abs(F.avg_pool2d(F.pad(M, [15] * 4), 31, stride=1) - M)
-    bce = -(M * p.log() + (1 - M) * (1 - p).log())
+    bce = -(M * F.logsigmoid(P) + (1 - M) * F.logsigmoid(-P))
     wbce = total(w * bce) / total(w) if weighted_bce else bce.mean()
     inter, both = total(w * p * M), total(w * (p + M))
     return (wbce + 1 - (inter + 1) / (both - inter + 1)).mean()
@@ -165,7 +169,7 @@ def vgg_features(weights, x, size):
     x = F.interpolate(x, (size, size), mode="bilinear", align_corners=False)
     for block in ([0, 2], [5, 7], [10, 12, 14], [17, 19, 21]):
         for i in block:
-            w, b = (weights[f"features.{i}.{kind}"].double() for kind in ("weight", "bias"))
+            w, b = (weights[f"features.{i}.{kind}"].to(x) for kind in ("weight", "bias"))
             x = relu(F.conv2d(x, w, b, padding=1))
         yield x
         x = F.max_pool2d(x, 2)

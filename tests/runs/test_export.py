@@ -1,0 +1,127 @@
+"""Exported files, and the choice of a runtime."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from mmseg.registry import MODELS
+
+from cisnet_core.configs import read_config
+from cisnet_core.data.images import read_image
+from cisnet_core.errors import InputError
+from cisnet_predict import Predictor, export, extras, runtimes
+
+from .commands import cisnet, load, maps_in, refusal
+
+pytestmark = pytest.mark.skipif(not extras.installed(*extras.EXTRAS), reason="needs the extras")
+
+
+def gap(a, b, photos):
+    return max(
+        np.abs(x.probability - y.probability).max()
+        for x, y in zip(a(photos), b(photos), strict=True)
+    )
+
+
+def test_each_runtime_gives_pytorchs_maps(either):
+    reference = Predictor(either.config, either.checkpoint, "cpu")
+    for file in ("m.onnx", "m.xml"):
+        cisnet("export", "--out", file, *either.flags)
+    for file, runtime in [("m.onnx", "onnxruntime"), ("m.onnx", "openvino"), ("m.xml", None)]:
+        assert gap(Predictor(file, runtime=runtime), reference, either.photos) < 1e-3
+    assert sorted(path.name for path in Path().iterdir()) == ["m.bin", "m.onnx", "m.xml"]
+
+
+def test_the_onnx_file_needs_only_onnx_runtime(frozen):
+    cisnet("export", "--out", "m.onnx", *frozen.flags)
+    session = extras.import_extra("onnxruntime").InferenceSession("m.onnx")
+    about = session.get_modelmeta().custom_metadata_map
+    height, width = int(about["input_height"]), int(about["input_width"])
+    images = [read_image(photo)[:height, :width] for photo in frozen.photos[:3]]
+    (found,) = session.run(["probability"], {"image": np.stack(images)})
+    expected = [x.probability for x in Predictor(frozen.config, frozen.checkpoint, "cpu")(images)]
+    assert np.allclose(found, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("config", ["eamnet_pvtv2-b2_384", "segformer_r18"])
+def test_other_heads_and_backbones(config, run):
+    cfg = read_config(config)
+    if "pvt" in config:
+        cfg.model.backbone.update(model_name="pvt_v2_b0", depths=(1, 1, 1, 1))
+        cfg.model.decode_head.update(in_channels=[32, 64, 160, 256], channels=16)
+    else:
+        cfg.model.decode_head.out_channels = 2
+    cfg.model.precision = "float32"
+    cfg.test_dataloader.dataset.pipeline[1].scale = (96, 64)
+    cfg.dump("m.py")
+    torch.manual_seed(0)
+    model = MODELS.build(cfg.model)
+    torch.optim.swa_utils.update_bn([torch.randn(8, 3, 64, 96)], model)
+    torch.save(model.state_dict(), "w.pth")
+    exported = Predictor("m.py", "w.pth", runtime="onnxruntime")
+    assert gap(exported, Predictor("m.py", "w.pth", "cpu", runtime="torch"), run.photos) < 1e-4
+
+
+def test_int8(run):
+    calibration = ["--int8", run.data / "Demo/train/images", "--samples", 8]
+    cisnet("export", "--out", "q.xml", *calibration, *run.flags)
+    cisnet("predict", *run.photos, "--out", "int8", "--model", "q.xml")
+    cisnet("predict", *run.photos, "--out", "float", *run.flags)
+    assert 0 < np.abs(maps_in("int8") - maps_in("float")).mean() < 10  # of 255
+    assert Path("q.bin").stat().st_size < Path(run.checkpoint).stat().st_size / 9
+
+
+def test_a_wrong_export_is_not_written(frozen, monkeypatch, capsys):
+    write = export._write_onnx
+
+    def spoil(graph, *args):
+        write(graph, *args)
+        graph.model.decode_head.conv_seg.bias += 0.05
+
+    monkeypatch.setattr(export, "_write_onnx", spoil)
+    assert "differs from PyTorch" in refusal(capsys, "export", "--out", "o/m.onnx", *frozen.flags)
+    assert not list(Path("o").iterdir())
+
+
+def test_mistakes(frozen, monkeypatch, capsys):
+    Path("cut.onnx").write_bytes(b"\x08\x07\x12")
+    for runtime in ("onnxruntime", "openvino"):
+        with pytest.raises(InputError, match=r"(?s)cut\.onnx.*[Ee]xport"):
+            Predictor("cut.onnx", runtime=runtime)
+    Path("slide.py").write_text(
+        f"_base_ = [{frozen.config!r}]\nmodel = dict(test_cfg=dict(mode='slide'))"
+    )
+    export = ["export", "--out", "m.onnx", *frozen.flags]
+    assert "torch runtime" in refusal(capsys, *export, "--model", "slide.py")
+    assert ".xml" in refusal(capsys, *export, "--int8", frozen.data)
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    assert "pip install '.[onnx]'" in refusal(capsys, *export)
+
+
+def test_a_long_job_converts_once_and_later_jobs_start_without_torch(frozen, monkeypatch):
+    monkeypatch.setattr(runtimes, "WORTH_CONVERTING", 5)
+    chosen = Predictor(frozen.config, frozen.checkpoint, "cpu", runtime="torch")
+    predict = Predictor(frozen.config, frozen.checkpoint, "cpu")
+    predict(frozen.photos[:4])
+    assert predict.runtime == "torch"
+    assert gap(predict, chosen, frozen.photos) < 1e-3
+    assert (predict.runtime, chosen.runtime) == ("openvino", "torch")
+
+    script = (
+        "import os, sys; from cisnet_cli.main import main; main(sys.argv[1:])\n"
+        "print([name for name in ('torch', 'openvino_telemetry') if sys.modules.get(name)])\n"
+        "print(os.environ['ORT_DISABLE_TELEMETRY'])"
+    )
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    command = ["predict", frozen.photos[0], "--out", "o", "--device", "cpu", *frozen.flags]
+    done = subprocess.run([sys.executable, "-c", script, *command], capture_output=True, text=True)
+    assert done.stdout.splitlines() == ["1 done with openvino, in o", "[]", "1"]
+
+    # Other weights under any name are another model.
+    checkpoint = load(frozen.checkpoint)
+    checkpoint["state_dict"]["decode_head.conv_seg.bias"] += 1
+    torch.save(checkpoint, "other.pth")
+    assert Predictor(frozen.config, "other.pth", "cpu").runtime == "torch"

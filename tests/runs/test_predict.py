@@ -1,0 +1,137 @@
+"""``cisnet predict`` and ``cisnet inspect``."""
+
+import json
+import shutil
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from cisnet_core.data.images import read_image
+from cisnet_core.data.levels import to_levels
+from cisnet_mmseg.models.inspection import trace_head
+from cisnet_predict import Predictor, batch
+from cisnet_predict.video import Video, write_video
+
+from .commands import cisnet, refusal
+
+
+@pytest.fixture
+def put(run):
+    def call(*names):
+        for name in names:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Image.open(run.photos[0]).save(name)
+
+    return call
+
+
+def files(folder):
+    return {str(p.relative_to(folder)): p.read_bytes() for p in Path(folder).rglob("*.*")}
+
+
+def test_each_kind_of_output(run):
+    photo, kinds = run.photos[0], ["--masks", "--overlays", "--cutouts", "--json"]
+    cisnet("predict", photo, "--out", "o", *kinds, "--threshold", 0.4, *run.flags)
+    rgb, result = read_image(photo), Predictor(run.config, run.checkpoint, threshold=0.4)(photo)
+    levels, mask, overlay, cutout = (
+        np.asarray(Image.open(f"o/0000{kind}.png")) for kind in ("", ".mask", ".overlay", ".cutout")
+    )
+    inside = result.mask
+    assert 0 < inside.mean() < 1
+    assert np.array_equal(levels, to_levels(result.probability))
+    assert np.array_equal(mask, 255 * inside)
+    assert np.array_equal((overlay != rgb).any(axis=2), inside)
+    assert np.array_equal(cutout, np.dstack([rgb, levels]) * inside[..., None])
+    record = json.loads(Path("o/0000.objects.json").read_text())
+    assert record == dict(image="0000.png", width=110, height=81, objects=result.objects)
+
+
+def test_sub_folders_are_kept_and_bad_files_are_listed_at_the_end(run, put, capsys):
+    put("in/a.v2.JPG", "in/deep/é b.png", "in/z.webp", "in/.hidden.png", "single.bmp")
+    Path("in/cut.jpg").write_bytes(Path("in/a.v2.JPG").read_bytes()[:900])
+    for name in ("in/film.mp4", "in/phone.heic"):
+        Path(name).write_text("no picture")
+    inputs = ["in", "single.bmp", "./single.bmp", "absent.jpg"]
+    message = refusal(capsys, "predict", *inputs, "--out", "o", *run.flags)
+    assert set(files("o")) == {"a.v2.png", "deep/é b.png", "z.png", "single.png"}
+    for word in ("3 not done", "cut.jpg", "film.mp4", "absent.jpg", "1 .heic"):
+        assert word in message
+
+
+def test_no_input_and_no_other_file_is_overwritten(run, put, capsys):
+    put("in/a.png", "in/b.jpg", "truth/b.png")
+    before = files(".")
+    assert "in/a.png is an input" in refusal(capsys, "predict", "in", "--out", "in", *run.flags)
+    assert "truth/b.png is there" in refusal(capsys, "predict", "in", "--out", "truth", *run.flags)
+    assert before.items() <= files(".").items()
+
+
+def test_two_inputs_never_share_an_output(run, put, capsys):
+    put("x/a.jpg", "x/A.png", "x/b.jpg", "x/b.mask.jpg", "x/c.jpg", "y/c.jpg", "y/d.jpg")
+    assert "6 not done" in refusal(capsys, "predict", "x", "y", "--out", "o", "--masks", *run.flags)
+    assert set(files("o")) == {"d.png", "d.mask.png"}
+
+
+@pytest.mark.parametrize("out", ["in", "in/maps"])
+def test_a_second_run_replaces_its_outputs_and_does_not_read_them(out, run, put):
+    put("in/a.jpg")
+    listings = []
+    for _ in range(2):
+        cisnet("predict", "in", "--out", out, "--overlays", "--json", *run.flags)
+        listings.append(files("in"))
+    assert listings[0] == listings[1]
+
+
+def test_a_video_gives_an_overlay_video(run, capsys):
+    frames = [read_image(photo)[:80] for photo in run.photos]
+    write_video(Path("in/100% %d.mp4"), frames, 29.97)
+    cisnet("predict", "in", "--out", "o", *run.flags)
+    video = Video(Path("o/100% %d.overlay.mp4"))
+    assert (video.length, round(video.rate, 2)) == (5, 29.97)
+    sources = list(Video(Path("in/100% %d.mp4")).frames())
+    results = Predictor(run.config, run.checkpoint)(sources)
+    for source, marked, result in zip(sources, video.frames(), results, strict=True):
+        redder = marked[..., 0].astype(int) - source[..., 0]
+        assert redder[result.mask].mean() > 20 > abs(redder[~result.mask].mean())
+
+    writer = cv2.VideoWriter("long.avi", cv2.VideoWriter.fourcc(*"MJPG"), 25, (110, 80))
+    for frame in frames * 4:
+        writer.write(frame)
+    writer.release()
+    whole = Path("long.avi").read_bytes()
+    Path("long.avi").write_bytes(whole[: len(whole) // 2])
+    assert "of its 20 frames" in refusal(capsys, "predict", "long.avi", "--out", "cut", *run.flags)
+    assert not list(Path("cut").iterdir())
+
+
+def test_only_a_few_images_are_in_memory(frozen, monkeypatch):
+    Path("in").mkdir()
+    for i in range(60):
+        shutil.copy(frozen.photos[0], f"in/{i}.png")
+    held, most, write = [], [], batch.write_outputs
+    monkeypatch.setattr(batch, "default_workers", lambda: 2)
+    monkeypatch.setattr(batch, "read_image", lambda path: held.append(path) or read_image(path))
+    monkeypatch.setattr(
+        batch, "write_outputs", lambda *a: (most.append(len(held)), held.pop(), write(*a))
+    )
+    cisnet("predict", "in", "--out", "o", *frozen.flags)
+    assert len(most) == 60
+    assert max(most) < 16
+
+
+def test_inspect_draws_each_term_of_the_head(either, capsys):
+    cisnet("inspect", either.photos[0], "--out", "inside.png", *either.flags)
+    assert np.asarray(Image.open("inside.png")).std() > 20
+    predict = Predictor(either.config, either.checkpoint)
+    rows = dict(trace_head(predict._network.model.decode_head, lambda: predict(either.photos[0])))
+    units = [f"MSCSub F{pair}" for pair in ("4-1", "4-2", "4-3", "3-1", "3-2", "2-1")]
+    assert list(rows) == [*units, "Level sums", "EGA outputs"]
+    assert [text.split()[0] for text, _ in rows[units[0]]] == [
+        *("Plain", "1x3", "3x1", "1x5", "5x1", "Output")
+    ]
+    assert len({x.tobytes() for tiles in rows.values() for _, x in tiles}) == 6 * 6 + 3 + 3
+    photo = either.photos[0]
+    assert "not the image" in refusal(capsys, "inspect", photo, "--out", photo, *either.flags)
