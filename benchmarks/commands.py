@@ -15,7 +15,6 @@ from cisnet_core.data.root import DataRoot
 from cisnet_core.reports.text import align
 from cisnet_core.shipped import find_checkpoint
 
-from .contenders import random_weights
 from .timing import describe_machine, run_cisnet, run_process
 
 PAPER = "cisnet_pvtv2-b2_704"
@@ -59,6 +58,9 @@ def time_predict(photos: list[str], work: Path, count: int) -> list[list[str]]:
 
 
 def time_test(root: Path, images: Path, masks: Path, work: Path) -> list[list[str]]:
+    # Imported late: a child's peak memory starts from its parent's.
+    from .contenders import random_weights
+
     random_weights(PAPER, weights := work / "paper.safetensors")
     baseline = script(PAPER, weights, images, work / "usual_maps", masks)
     flags = ["--data-root", root, "--work-dir", work, "--out", work / "maps"]

@@ -87,11 +87,15 @@ def EGA(m, X, L, heads=8):
     return (A @ cut(V)).reshape(L.shape) + L
 
 
-def CISNet(head, levels, add=False, **variant):
+def CISNet(head, levels, add=False, heads=8, **variant):
     E = [CBR(block, x, 1) for block, x in zip(head.reduce, levels, strict=True)]
     L, X = CIS(head.cis, *E, **variant), E[3]
     for i in (2, 1, 0):
-        X = CBR(head.refine[i].fuse, U(X, L[i]) + L[i]) if add else EGA(head.refine[i], X, L[i])
+        X = (
+            CBR(head.refine[i].fuse, U(X, L[i]) + L[i])
+            if add
+            else EGA(head.refine[i], X, L[i], heads)
+        )
     return Conv(head.conv_seg, X, 3)
 
 

@@ -23,6 +23,7 @@ class Plain(nn.Module):
         init_default_scope("mmseg")
         cfg = read_config(config)
         self.size, model = cfg.size, cfg.model
+        self.heads = model.decode_head.get("num_heads", 8)
         self.decode_head = MODELS.build(model.decode_head)
         self.neck = MODELS.build(model.neck) if "neck" in model else None
         self.backbone = None if self.neck else MODELS.build(model.backbone)
@@ -43,7 +44,7 @@ class Plain(nn.Module):
             levels = self.backbone(x)
         if type(self.decode_head).__name__ == "EAMNetHead":
             return eq.U(eq.EAMNet(self.decode_head, levels)[0][0], x)
-        return eq.U(eq.CISNet(self.decode_head, levels), x)
+        return eq.U(eq.CISNet(self.decode_head, levels, heads=self.heads), x)
 
     def loss(self, images: torch.Tensor, masks: torch.Tensor, vgg: dict) -> torch.Tensor:
         """CISNet's: the structure loss and a tenth of LossNet."""

@@ -28,6 +28,8 @@ from .source import ModelSource
 FLOAT_TOLERANCE = 2e-3
 #: The most by which an int8 file's probabilities may differ from PyTorch's, on average.
 INT8_TOLERANCE = 0.02
+#: The inputs of matrix products this wide, as in DINOv2-B, have outliers that int8 cannot hold.
+TOO_WIDE = 3072
 
 
 class Graph(nn.Module):
@@ -116,8 +118,24 @@ def _write_openvino(onnx_file: Path, calibration: list[np.ndarray], path: Path) 
             nncf.Dataset(calibration, lambda image: image[None]),
             subset_size=len(calibration),
             model_type=nncf.ModelType.TRANSFORMER,
+            ignored_scope=nncf.IgnoredScope(_not_in_int8(model), validate=False),
         )
     openvino.save_model(model, path, compress_to_fp16=False)
+
+
+def _not_in_int8(model: Any) -> list[str]:
+    """The widest layers, and all but the backbone: a head's products magnify the rounding."""
+    return [
+        op.get_friendly_name()
+        for op in model.get_ops()
+        if not op.get_friendly_name().startswith("/model/backbone/")
+        or (op.get_type_name() == "MatMul" and _fan_in(op) >= TOO_WIDE)
+    ]
+
+
+def _fan_in(product: Any) -> int:
+    shape = list(product.input(1).get_partial_shape())
+    return shape[0].get_max_length() if len(shape) == 2 else 0
 
 
 def _compare(graph: Graph, path: Path, runtime: str, images: np.ndarray, int8: bool) -> float:
