@@ -1,6 +1,8 @@
 """What keeps a long run sound: finite steps, and randomness that survives a restart."""
 
 import random
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,17 +25,19 @@ class FiniteStepHook(Hook):
         wrapper = runner.optim_wrapper
         # Under float16 an overflow is routine, and the loss scaler skips those steps.
         if hasattr(wrapper, "optimizer") and not hasattr(wrapper, "loss_scaler"):
-            wrapper.optimizer.register_step_pre_hook(self.before_step)
+            # Not an optimiser's own hook: once anything is compiled, torch 2.1 drops those.
+            wrapper.step = partial(self.guarded_step, wrapper.step, wrapper.optimizer)
 
-    def before_step(self, optimizer: Any, *_: Any) -> None:
+    def guarded_step(self, step: Callable, optimizer: Any, **kwargs: Any) -> None:
         weights = [p for group in optimizer.param_groups for p in group["params"]]
         norms = torch._foreach_norm([p.grad for p in weights if p.grad is not None])
         self.failed = ~torch.stack(norms).isfinite().all()
         if optimizer.defaults.get("fused"):
             # The kernel reads this on the device, so the host need not wait for it.
             optimizer.found_inf = self.failed.float()
-        elif self.failed:
-            optimizer.zero_grad(set_to_none=True)
+            step(**kwargs)
+        elif not self.failed:
+            step(**kwargs)
 
     def after_train_iter(
         self, runner: Runner, batch_idx: int, data_batch: Any = None, outputs: Any = None
