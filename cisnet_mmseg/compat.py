@@ -51,6 +51,7 @@ def import_mmseg_quietly() -> None:
     # These are about calls inside the libraries, which a user cannot change.
     for text in ("``build_loss`` would be", "TypedStorage is", ".*broadcast_buffers"):
         warnings.filterwarnings("ignore", text)
+    warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*mmpretrain")
 
 
 @contextlib.contextmanager

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable
-from functools import partial
+from functools import partial, update_wrapper
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,8 @@ class FiniteStepHook(Hook):
         # Under float16 an overflow is routine, and the loss scaler skips those steps.
         if hasattr(wrapper, "optimizer") and not hasattr(wrapper, "loss_scaler"):
             # Not an optimiser's own hook: once anything is compiled, torch 2.1 drops those.
-            wrapper.step = partial(self.guarded_step, wrapper.step, wrapper.optimizer)
+            guarded = partial(self.guarded_step, wrapper.step, wrapper.optimizer)
+            wrapper.step = update_wrapper(guarded, wrapper.step)  # schedulers look for their mark
 
     def guarded_step(self, step: Callable, optimizer: Any, **kwargs: Any) -> None:
         weights = [p for group in optimizer.param_groups for p in group["params"]]
