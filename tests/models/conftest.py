@@ -2,10 +2,11 @@ import pytest
 import torch
 from mmengine.registry import init_default_scope
 
-import cisnet_mmseg  # noqa: F401
+from cisnet_mmseg.models import pretrained
 
 
 @pytest.fixture(autouse=True)
-def _seeded_in_mmseg():
+def _seeded_in_mmseg(monkeypatch):
+    monkeypatch.setattr(pretrained, "try_to_load_from_cache", lambda *_: None)
     init_default_scope("mmseg")
     torch.manual_seed(0)
