@@ -70,7 +70,7 @@ def test_int8(run):
     cisnet("export", "--out", "q.xml", *calibration, *run.flags)
     cisnet("predict", *run.photos, "--out", "int8", "--model", "q.xml")
     cisnet("predict", *run.photos, "--out", "float", *run.flags)
-    assert 0 < np.abs(maps_in("int8") - maps_in("float")).mean() < 10  # of 255
+    assert 0 < np.abs(maps_in("int8") - maps_in("float")).mean() < 3
     assert Path("q.bin").stat().st_size < Path(run.checkpoint).stat().st_size / 9
 
 
