@@ -33,7 +33,8 @@ class PlainCheckpointHook(CheckpointHook):
     def before_train(self, runner: Runner) -> None:
         super().before_train(runner)
         for path in Path(self.out_dir).glob(f"{PARTIAL}*"):  # from a run that was killed
-            path.unlink(missing_ok=True)
+            if path.is_file():  # an export's draft is a folder
+                path.unlink(missing_ok=True)
         if runner.iter == 0:
             self._set_aside(runner)
         for optimizer in _optimizers(runner):

@@ -43,6 +43,7 @@ def test_a_kill_in_the_middle_of_a_write(frozen):
     assert done.returncode == -signal.SIGKILL
     assert names("w") == [*(path.name for path in Path("w").glob(".partial*")), "epoch_1.pth"]
     shutil.move("w", "moved")
+    Path("moved/.partial-export").mkdir()
     cisnet(*train, "--resume", "--work-dir", "moved")
     assert names("moved") == ["epoch_2.pth"]
     # The views and the dropout are random, so this also shows that resuming is exact.
