@@ -88,14 +88,15 @@ def test_a_second_run_replaces_its_outputs_and_does_not_read_them(out, run, put)
 def test_a_video_gives_an_overlay_video(run, capsys):
     frames = [read_image(photo)[:80] for photo in run.photos]
     write_video(Path("in/100% %d.mp4"), frames, 29.97)
-    cisnet("predict", "in", "--out", "o", *run.flags)
+    sources = list(Video(Path("in/100% %d.mp4")).frames())
+    maps = np.stack([r.probability for r in Predictor(run.config, run.checkpoint)(sources)])
+    half = float(np.median(maps))  # marks half of the pixels, however well the model has learnt
+    cisnet("predict", "in", "--out", "o", "--threshold", half, *run.flags)
     video = Video(Path("o/100% %d.overlay.mp4"))
     assert (video.length, round(video.rate, 2)) == (5, 29.97)
-    sources = list(Video(Path("in/100% %d.mp4")).frames())
-    results = Predictor(run.config, run.checkpoint)(sources)
-    for source, marked, result in zip(sources, video.frames(), results, strict=True):
-        redder = marked[..., 0].astype(int) - source[..., 0]
-        assert redder[result.mask].mean() > 20 > abs(redder[~result.mask].mean())
+    redder = (np.stack(list(video.frames())).astype(int) - sources)[..., 0]
+    assert redder[maps > half].mean() > 30
+    assert abs(redder[maps <= half]).mean() < 15
 
     writer = cv2.VideoWriter("long.avi", cv2.VideoWriter.fourcc(*"MJPG"), 25, (110, 80))
     for frame in frames * 4:
