@@ -64,11 +64,9 @@ def _metric(cfg: Any, flag: str, *types: str) -> Any:
 
 
 def _skip_training_images(cfg: Any, checkpoint: str) -> None:
-    """On the folder that the checkpoint was trained on, only the held-out part is a test."""
+    """Only the images that the checkpoint was not trained on are a test of it."""
     from cisnet_mmseg.checkpoints import read_checkpoint
 
-    saved = read_checkpoint(checkpoint)
-    trained_on = saved.get("meta", {}).get("dataset_meta", {}).get("own_data", {})
+    known = read_checkpoint(checkpoint).get("meta", {}).get("dataset_meta", {})
     for dataset in datasets(cfg, ("test_dataloader",)):
-        same = trained_on.get("images") == str(Path(dataset.images).resolve())
-        dataset.holdout = trained_on["holdout"] if same else 0.0
+        dataset.update(holdout=0.0, trained_on=known.get("trained_on", ""))

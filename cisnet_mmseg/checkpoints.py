@@ -33,10 +33,10 @@ def load_from_safetensors(filename: str, map_location: Any = None) -> dict:
 
 
 def write_weights(checkpoint: dict, path: Path) -> None:
-    """Writes a checkpoint's tensors and class names. Its config and its paths are left out."""
+    """Writes a checkpoint's tensors, classes and image digests, without its config or paths."""
     known = checkpoint.get("meta", {}).get("dataset_meta", {})
-    classes = {key: known[key] for key in ("classes", "palette") if key in known}
-    header = {FORMAT_KEY: str(FORMATS["weights"]), "dataset_meta": json.dumps(classes)}
+    kept = {key: known[key] for key in ("classes", "palette", "trained_on") if key in known}
+    header = {FORMAT_KEY: str(FORMATS["weights"]), "dataset_meta": json.dumps(kept)}
     tensors = {key: value.contiguous().clone() for key, value in state_of(checkpoint).items()}
     write_atomically(path, safetensors.torch.save(tensors, header), durable=True)
 

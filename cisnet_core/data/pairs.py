@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError, listing
+from ..parallel import default_workers, ordered_map
 from .files import SUFFIXES, Header, is_turned, list_pictures, orient, read_header
 from .masks import read_mask
 
@@ -192,6 +193,15 @@ def _align(pair: Pair, image: Header, mask: Header, result: Pairing) -> Pair | N
         return pair._replace(mask_orientation=image.orientation)
     result.error("Masks whose sides are swapped, with no EXIF tag to explain it; turn them", sizes)
     return None
+
+
+def digests(pairs: Iterable[Pair]) -> list[str]:
+    """A short hash of each image's file, by which it is known under any name."""
+
+    def digest(pair: Pair) -> str:
+        return hashlib.sha256(Path(pair.image).read_bytes()).hexdigest()[:16]
+
+    return list(ordered_map(digest, pairs, default_workers()))
 
 
 def hold_out(

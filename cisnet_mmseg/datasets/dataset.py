@@ -9,7 +9,7 @@ from mmengine.logging import print_log
 from mmseg.datasets import BaseSegDataset
 from mmseg.registry import DATASETS
 
-from cisnet_core.data.pairs import Pair, Pairing, Source, describe, hold_out, pair_folders
+from cisnet_core.data.pairs import Pair, Pairing, Source, describe, digests, hold_out, pair_folders
 from cisnet_core.data.root import DataRoot
 from cisnet_core.errors import InputError
 
@@ -30,6 +30,8 @@ class CODDataset(BaseSegDataset):
             For two folders, which have no other test images, ``test`` holds them too.
         images: With ``masks``, two folders to use in place of ``sets``.
         exclude: Names of pairs to leave out.
+        trained_on: The entry of that name in a checkpoint's ``dataset_meta``: the digests of the
+            images that it learnt from in two folders. A test on two folders leaves those out.
     """
 
     METAINFO = dict(classes=("background", "object"), palette=[[0, 0, 0], [255, 64, 64]])  # noqa: RUF012
@@ -43,6 +45,7 @@ class CODDataset(BaseSegDataset):
         images: str | None = None,
         masks: str | None = None,
         exclude: Sequence[str] = (),
+        trained_on: str = "",
         pipeline: Sequence[Any] = (),
         **kwargs: Any,
     ) -> None:
@@ -56,9 +59,7 @@ class CODDataset(BaseSegDataset):
         self.source = None
         if images and masks:
             self.source = Source(Path(images).expanduser(), Path(masks).expanduser())
-            # Checkpoints keep this, so that a test on the same folder skips what was trained on.
-            trained_on = dict(images=str(Path(images).expanduser().resolve()), holdout=holdout)
-            kwargs["metainfo"] = dict(kwargs.get("metainfo") or {}, own_data=trained_on)
+        self.trained_on = set(trained_on.split())
         self.exclude = _as_list(exclude)
         test_mode = kwargs.setdefault("test_mode", split != "train")
         pipeline = with_our_readers(list(pipeline), test_mode)
@@ -87,10 +88,19 @@ class CODDataset(BaseSegDataset):
 
     def _own_pairs(self, source: Source) -> dict[str, list[Pair]]:
         pairing = pair_folders(source, self.exclude)
-        name = "held-out" if self.holdout and self.split != "train" else "own"
-        return {
-            name: self._take(f"{len(pairing.pairs):,} images in {source.images}", pairing, True)
-        }
+        pairs = self._take(f"{len(pairing.pairs):,} images in {source.images}", pairing, True)
+        if self.split == "train":
+            self._metainfo["trained_on"] = " ".join(digests(pairs))
+            return {"own": pairs}
+        if self.trained_on:
+            found = zip(pairs, digests(pairs), strict=True)
+            unseen = [pair for pair, digest in found if digest not in self.trained_on]
+            if not unseen:
+                return {"trained-on": pairs}
+            if seen := len(pairs) - len(unseen):
+                print_log(f"Left out the {seen:,} that the model was trained on", "current")
+                return {"held-out": unseen}
+        return {"held-out" if self.holdout else "own": pairs}
 
     def _named_pairs(self) -> dict[str, list[Pair]]:
         root = DataRoot(self.data_root)

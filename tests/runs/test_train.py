@@ -156,6 +156,18 @@ def test_fine_tuning_on_two_folders(run, capsys):
     cisnet("test", "work/hub.py", "work/epoch_2.pth", *other, "--out", "all")
     assert len(list(Path("all/own").iterdir())) == 3
 
+    # Neither moving the folder, adding to it nor publishing lets a training image into a test.
+    cisnet("publish", "work/epoch_2.pth", "--out", "w.safetensors")
+    Path("my data").rename("moved")
+    for kind in ("images", "masks"):
+        Path(f"other/{kind}/0000.png").rename(f"moved/{kind}/new.png")
+    moved = ["--images", "moved/images", "--masks", "moved/masks"]
+    cisnet("test", run.config, "w.safetensors", *moved, "--out", "later")
+    assert sorted(path.name for path in Path("later/held-out").iterdir()) == [*held, "new.png"]
+    unseen = [name.removesuffix(".png") for name in (*held, "new.png")]
+    cisnet("test", run.config, "w.safetensors", *moved, "--out", "seen", "--exclude", *unseen)
+    assert len(list(Path("seen/trained-on").iterdir())) == 12 - len(held)
+
 
 def test_the_best_checkpoint_is_chosen_on_held_out_training_images(run, capsys):
     best = ["default_hooks.checkpoint.save_best=S", "default_hooks.checkpoint.rule=greater"]
