@@ -32,9 +32,7 @@ def run_plan(predictor: Predictor, plan: Plan) -> int:
     total = len(images) + sum(video.length for _, video in videos)
     with tqdm(total=total, unit="image", disable=None, leave=False) as bar:
         predictor.expect(total)
-        for failure in _run_images(predictor, images, plan):
-            plan.failures += [failure] if failure else []
-            bar.update()
+        _run_images(predictor, images, plan, bar)
         for job, video in videos:
             try:
                 write_video(job.outputs["video"], _overlays(predictor, video, bar), video.rate)
@@ -58,7 +56,7 @@ def _beside(
         yield *waiting.popleft(), prediction
 
 
-def _run_images(predictor: Predictor, jobs: list[Job], plan: Plan) -> Iterator[str | None]:
+def _run_images(predictor: Predictor, jobs: list[Job], plan: Plan, bar: tqdm) -> None:
     workers = default_workers()
 
     def read(job: Job) -> tuple[Job, np.ndarray] | None:
@@ -66,6 +64,7 @@ def _run_images(predictor: Predictor, jobs: list[Job], plan: Plan) -> Iterator[s
             return job, read_image(job.file)
         except InputError as error:
             plan.failures.append(str(error))
+            bar.update()
             return None
 
     def write(item: tuple[Job, np.ndarray, Prediction]) -> str | None:
@@ -76,7 +75,9 @@ def _run_images(predictor: Predictor, jobs: list[Job], plan: Plan) -> Iterator[s
         return None
 
     decoded = filter(None, ordered_map(read, jobs, workers, ahead=workers - 1))
-    return ordered_map(write, _beside(predictor, decoded), workers, ahead=workers - 1)
+    for failure in ordered_map(write, _beside(predictor, decoded), workers, ahead=workers - 1):
+        plan.failures += [failure] if failure else []
+        bar.update()
 
 
 def _overlays(predictor: Predictor, video: Video, bar: tqdm) -> Iterator[np.ndarray]:
