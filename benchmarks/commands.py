@@ -29,7 +29,8 @@ def link(files: list[str], folder: Path, count: int) -> Path:
 
 
 def script(*args: object) -> float:
-    return run_process(sys.executable, "-m", "benchmarks.usual_test", *args)[0]
+    seconds, _ = run_process(sys.executable, "-m", "benchmarks.usual_test", *args)
+    return seconds - float(Path(f"{args[3]}.unneeded").read_text())
 
 
 def row(name: str, ours: tuple[float, float], baseline: float | None = None) -> list[str]:

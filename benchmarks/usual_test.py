@@ -1,18 +1,25 @@
-"""The field's usual test script: CONFIG CHECKPOINT IMAGES OUT [MASKS]."""
+"""The field's usual test script: CONFIG CHECKPOINT IMAGES OUT [MASKS].
+
+Such a script needs no MM library, so the seconds that their import takes go to OUT.unneeded.
+"""
 
 import sys
+import time
 from pathlib import Path
 
 import cv2
 import numpy as np
+import timm  # noqa: F401 (such a script does need this)
 import torch
 from PIL import Image
 from torch.nn import functional as F
 from torchvision.transforms.functional import resize, to_tensor
 
-from .plain import Plain
-
 if __name__ == "__main__":
+    start = time.perf_counter()
+    from .plain import Plain
+
+    Path(f"{sys.argv[4]}.unneeded").write_text(str(time.perf_counter() - start))
     model = Plain(*sys.argv[1:3]).eval()
     images, out, *masks = map(Path, sys.argv[3:])
     out.mkdir(exist_ok=True)

@@ -1,3 +1,3 @@
-from .main import main
+from .main import console
 
-raise SystemExit(main())
+raise SystemExit(console())

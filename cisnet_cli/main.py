@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from cisnet_core.errors import InputError
+from cisnet_core.startup import importing, own_the_process
 
 COMMANDS = {
     "predict": "find the objects in photos and videos",
@@ -22,9 +23,14 @@ COMMANDS = {
 }
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def console(*command: str) -> int:
+    """:func:`main` as a whole process, on ``command`` and then the command line."""
+    own_the_process()
+    return main([*command, *sys.argv[1:]])
+
+
+def main(argv: Sequence[str]) -> int:
     """Runs one command and returns its exit status."""
-    argv = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser("cisnet", description="Camouflaged object detection.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, about in COMMANDS.items():
@@ -34,7 +40,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     try:
-        command = import_module(f"{__package__}.{name.replace('-', '_')}")
+        with importing():
+            command = import_module(f"{__package__}.{name.replace('-', '_')}")
         command.add_arguments(commands.choices[name])
         return command.run(commands.choices[name].parse_args(argv[1:])) or 0
     except (InputError, OSError) as error:

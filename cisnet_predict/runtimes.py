@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cisnet_core.errors import InputError
+from cisnet_core.startup import importing
 
 from .exported import ExportedNetwork
 from .extras import installed
@@ -36,7 +37,8 @@ def open_model(source: ModelSource, runtime: str | None, device: Any) -> Network
         folder = source.conversion
         if folder and (folder / _FILES["openvino"]).is_file():
             return _converted(source, "openvino")
-    from .torch_network import TorchNetwork
+    with importing():
+        from .torch_network import TorchNetwork
 
     return TorchNetwork(source, device)
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from cisnet_cli.main import main
+from cisnet_cli.main import console
 
 if __name__ == "__main__":
-    sys.exit(main(["test", *sys.argv[1:]]))
+    sys.exit(console("test"))
