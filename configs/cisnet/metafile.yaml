@@ -13,9 +13,9 @@ Models:
     In Collection: CISNet
     Config: configs/cisnet/cisnet_dinov2-s_camo-518.py
     Weights: cisnet_mmseg/weights/small.safetensors
-  - Name: cisnet_dinov2-b_camo-518
+  - Name: cisnet_dinov2-b_camo-644
     In Collection: CISNet
-    Config: configs/cisnet/cisnet_dinov2-b_camo-518.py
+    Config: configs/cisnet/cisnet_dinov2-b_camo-644.py
     Weights: cisnet_mmseg/weights/base.safetensors
   - Name: cisnet_pvtv2-b0_704
     In Collection: CISNet
