@@ -8,6 +8,7 @@ import sys
 import tempfile
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median_low
 
 from PIL import Image
 
@@ -45,17 +46,25 @@ def time_predict(photos: list[str], work: Path, count: int) -> list[list[str]]:
         "A folder of 100": link(photos, work / "some", 100),
     }
     Image.open(photos[0]).resize((6000, 4000)).save(work / "large/photo.jpg", quality=92)
-    usual = {k: script("small", find_checkpoint("small"), f, work / "u") for k, f in inputs.items()}
 
-    def timed(name: str, folder: Path, state: str) -> list[str]:
-        ours = run_cisnet("predict", folder, "--out", work / "o", CISNET_CACHE=str(work))
-        return row(f"{name}, {state}", ours, usual.get(name))
+    def ours(folder: Path) -> tuple[float, float]:
+        return run_cisnet("predict", folder, "--out", work / "o", CISNET_CACHE=str(work))
 
-    return [
-        *(timed(name, folder, "in torch") for name, folder in inputs.items()),
-        timed(f"A folder of {count:,}", link(photos, work / "many", count), "which converts"),
-        *(timed(name, folder, "converted") for name, folder in inputs.items()),
-    ]
+    def usual(folder: Path) -> float:
+        return script("small", find_checkpoint("small"), folder, work / "u")
+
+    rounds = {name: range(1 if "folder" in name else 5) for name in inputs}
+    rows, baselines = [], {}
+    for name, folder in inputs.items():
+        theirs, own = zip(*((usual(folder), ours(folder)) for _ in rounds[name]), strict=True)
+        baselines[name] = median_low(theirs)
+        rows.append(row(f"{name}, in torch", median_low(own), baselines[name]))
+    many = link(photos, work / "many", count)
+    rows.append(row(f"A folder of {count:,}, which converts", ours(many)))
+    for name, folder in inputs.items():
+        own = [ours(folder) for _ in rounds[name]]
+        rows.append(row(f"{name}, converted", median_low(own), baselines[name]))
+    return rows
 
 
 def time_test(root: Path, images: Path, masks: Path, work: Path) -> list[list[str]]:

@@ -60,13 +60,20 @@ def test_test_with_out_and_show_dir(run, stock, ours):
     assert maps_in("shown").shape == (5, 81, 220, 3)
 
 
-def test_test_with_tta_over_scales(run, stock, ours):
-    Path("scales.py").write_text(
-        f"_base_ = [{run.config!r}]\ntta_pipeline = _base_.tta_pipeline\n"
-        "tta_pipeline[1].transforms[0] = [dict(type='Resize', scale=(s, s)) for s in (88, 104)]\n"
-    )
-    stock("test.py", "scales.py", run.checkpoint, "--tta", "--out", "maps")
-    assert 0 < np.abs(maps_in("maps") - ours).mean() < 25
+def test_test_with_tta_over_scales(run, stock):
+    def maps(*scales):
+        name = "s" + "_".join(map(str, scales))
+        resizes = [dict(type="Resize", scale=(s, s)) for s in scales]
+        Path(f"{name}.py").write_text(
+            f"_base_ = [{run.config!r}]\ntta_pipeline = _base_.tta_pipeline\n"
+            f"tta_pipeline[1].transforms[0] = {resizes}\n"
+        )
+        stock("test.py", f"{name}.py", run.checkpoint, "--tta", "--out", name)
+        return maps_in(name)
+
+    small, large = maps(88), maps(104)
+    assert np.abs(small - large).max() > 4
+    np.testing.assert_allclose(maps(88, 104), (small + large) / 2, atol=1)
 
 
 def levels(sample):
