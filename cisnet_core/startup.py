@@ -1,4 +1,4 @@
-"""Starting and ending quickly. The MM libraries' import makes about a million lasting objects."""
+"""Starting and ending quickly. Importing the MM libraries makes very many lasting objects."""
 
 import atexit
 import gc
