@@ -3,6 +3,7 @@
 from .checkpoints import PlainCheckpointHook
 from .feature_cache import FeatureCacheHook
 from .guards import EpochSeedHook, FiniteStepHook
+from .logger import MainRankLoggerHook
 from .optimiser import FusedOptimWrapperConstructor
 from .visualization import CODVisualizationHook, CODVisualizer
 from .weights import WeightsHook
@@ -14,6 +15,7 @@ __all__ = [
     "FeatureCacheHook",
     "FiniteStepHook",
     "FusedOptimWrapperConstructor",
+    "MainRankLoggerHook",
     "PlainCheckpointHook",
     "WeightsHook",
 ]

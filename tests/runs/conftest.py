@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 import timm
 from mmengine.registry import init_default_scope
+from mmengine.runner import set_random_seed
 
 from cisnet_core.configs import read_config
 from cisnet_core.data.synthetic import write_scenes
@@ -31,8 +32,9 @@ class Run:
 
 
 @pytest.fixture(autouse=True)
-def _offline_in_mmseg(request, monkeypatch):
+def _seeded_offline_in_mmseg(request, monkeypatch):
     init_default_scope("mmseg")
+    set_random_seed(0)
     if request.node.get_closest_marker("hub"):
         return
 

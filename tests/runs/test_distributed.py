@@ -32,12 +32,18 @@ def script(name, *args, **env):
     return done.stdout
 
 
+def with_hook(run, hook):
+    return (
+        f"_base_ = [{run.config!r}]\n"
+        "custom_imports = dict(imports=['cisnet_mmseg', 'tests.runs.rank_hooks'])\n"
+        f"custom_hooks = [dict(type={hook!r})]\n"
+    )
+
+
 def test_training_keeps_the_ranks_equal_and_uses_every_parameter(run, vgg_file):
     # DDP raises in the second step if a parameter of either head went unused in the first.
     Path("both.py").write_text(
-        f"_base_ = [{run.config!r}]\n"
-        "custom_imports = dict(imports=['cisnet_mmseg', 'tests.runs.rank_weights'])\n"
-        "custom_hooks = [dict(type='RankWeightsHook')]\n"
+        f"{with_hook(run, 'RankWeightsHook')}"
         f"vgg = dict(type='LossNet', size=16, checkpoint={vgg_file!r})\n"
         "main = dict(loss_decode=[dict(type='StructureLoss'), vgg])\n"
         "aux = dict(type='EAMNetHead', in_channels=[64, 128, 256, 512], channels=16)\n"
@@ -61,11 +67,13 @@ def test_an_odd_sized_set_scores_as_in_one_process(run):
     finally:
         torch.set_num_threads(threads)
     flags = ["--work-dir", "two", "--out", "two/maps"]
-    script("dist_test.sh", run.config, run.checkpoint, 2, *flags, OMP_NUM_THREADS="1")
+    Path("ranks.py").write_text(with_hook(run, "RankZeroFirstHook"))
+    script("dist_test.sh", "ranks.py", run.checkpoint, 2, *flags, OMP_NUM_THREADS="1")
     assert np.array_equal(maps_in("two/maps"), maps_in("one/maps"))
     one, two = ({k: v for k, v in scores_in(d).items() if "Demo/" in k} for d in ("one", "two"))
     assert len(one) == 4
     assert one == two
+    assert scores_in("two")["rank"] == 0  # no other rank wrote to the file
 
 
 def test_sync_bn_reaches_every_norm_of_the_heads(run):
