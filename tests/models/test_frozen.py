@@ -10,6 +10,7 @@ from mmseg.registry import MODELS
 from safetensors.torch import load_file
 from torch.testing import assert_close
 
+from cisnet_core.data.files import replacing
 from cisnet_core.errors import InputError
 from cisnet_mmseg.datasets import FixedViews
 from cisnet_mmseg.datasets.views import View
@@ -73,6 +74,14 @@ def test_the_cache_serves_no_other_backbone_and_no_damaged_file():
     for path in Path("c").iterdir():
         path.write_bytes(path.read_bytes()[:100])
     assert_close(cache.features(x, torch.clone, "a", torch.float32), x, atol=0.01, rtol=0)
+
+
+def test_the_cache_opens_while_another_process_writes_to_it(monkeypatch):
+    with replacing(Path("c/a.features")) as partial:
+        partial.write_bytes(bytes(10))
+        listed = list(Path("c").iterdir())
+    monkeypatch.setattr(Path, "glob", lambda *_: listed)  # a listing from before the renaming
+    assert FeatureCache(Path("c"), 100).room == 100
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from cisnet_core.data.files import write_atomically
+from cisnet_core.data.files import PARTIAL, write_atomically
 
 PATTERN = "*.features"
 
@@ -23,7 +23,9 @@ class FeatureCache:
 
     def __init__(self, folder: Path, max_bytes: int) -> None:
         self.folder = folder
-        self.room = max_bytes - sum(path.stat().st_size for path in folder.glob(PATTERN))
+        # Another rank or run may rename its partial file at any moment.
+        whole = (path for path in folder.glob(PATTERN) if not path.name.startswith(PARTIAL))
+        self.room = max_bytes - sum(path.stat().st_size for path in whole)
 
     def features(
         self, images: Tensor, compute: Callable[[Tensor], Tensor], identity: str, dtype: torch.dtype
