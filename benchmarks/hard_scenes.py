@@ -1,6 +1,6 @@
 """A model on what CAMO lacks: small objects among clutter, and scenes with no object.
 
-python -m benchmarks.hard_scenes DATA_ROOT [--model MODEL]
+python -m benchmarks.hard_scenes DATA_ROOT [--model MODEL] [--checkpoint FILE] [--holdout SHARE]
 
 An empty scene is the widest strip beside a test image's object, if that is a third of the image.
 A cluttered one is a test image in a random cell of a 3 x 3 grid of other images' empty scenes.
@@ -14,11 +14,13 @@ import numpy as np
 
 from cisnet_core.data.images import read_image
 from cisnet_core.data.masks import resize_mask
+from cisnet_core.data.pairs import hold_out
 from cisnet_core.data.root import DataRoot
 from cisnet_core.metrics import PAPER_MEASURES, score_map
 from cisnet_predict import Predictor
 
 CELL = 256
+GRIDS = 60  # at least
 
 
 def empty_strip(image: np.ndarray, mask: np.ndarray) -> np.ndarray | None:
@@ -36,10 +38,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("root", type=Path, help="a data root with CAMO")
     parser.add_argument("--model", default="small")
+    parser.add_argument("--checkpoint")
+    parser.add_argument("--holdout", type=float, help="use these training images, to pick a recipe")
     args = parser.parse_args()
-    predict, rng = Predictor(args.model, runtime="torch"), np.random.default_rng(0)
+    predict, rng = Predictor(args.model, args.checkpoint, runtime="torch"), np.random.default_rng(0)
+    split = "train" if args.holdout else "test"
+    pairs = DataRoot(args.root).load("CAMO", split, []).pairing.checked()
     samples = []
-    for pair in DataRoot(args.root).load("CAMO", "test", []).pairing.checked():
+    for pair in hold_out(pairs, args.holdout)[1] if args.holdout else pairs:
         image = read_image(pair.image)
         samples.append((image, resize_mask(pair.read_mask().view(np.uint8), image.shape)))
     empty = [strip for sample in samples if (strip := empty_strip(*sample)) is not None]
@@ -49,7 +55,7 @@ def main() -> None:
     print(f"over 10% in {(shares > 0.1).sum()}")
 
     scores, shares = [], []
-    for image, mask in samples[::4]:
+    for image, mask in samples[:: max(len(samples) // GRIDS, 1)]:
         cells = [empty[i] for i in rng.choice(len(empty), 9, replace=False)]
         masks = [np.zeros_like(mask)] * 9
         place = rng.integers(9)

@@ -72,10 +72,16 @@ class FixedViews(BaseTransform):
 
 
 def _fold(x: np.ndarray, occupied: np.ndarray) -> np.ndarray:
-    """Folds coordinates past either end of an axis to and fro inside that end's empty margin."""
+    """Folds coordinates past either end of an axis into that end's empty margin, or the whole."""
     last = len(occupied) - 1
     for end, inward in ((0, 1), (last, -1)):
         margin = int(occupied[::inward].argmax()) - 1
         if margin > THIN * last and (past := inward * (end - x) > 0).any():
-            x[past] = end + inward * (margin - abs(abs(end - x[past]) % (2 * margin) - margin))
-    return x
+            x[past] = end + inward * _mirror(end - x[past], margin)
+    # OpenCV 5's cubic remap would mirror the image only once, and smear its edge from there on.
+    return _mirror(x, last)
+
+
+def _mirror(x: np.ndarray, length: int) -> np.ndarray:
+    """Coordinates reflected to and fro between 0 and ``length``."""
+    return length - abs(abs(x) % (2 * length) - length)

@@ -96,6 +96,15 @@ def test_a_view_keeps_the_mask_on_the_object(seed):
     assert ((image[..., 0] > 127) != label).mean() < 0.02
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_an_object_at_the_border_is_mirrored_alike_in_image_and_mask(seed):
+    mask = np.zeros((100, 100), np.uint8)
+    mask[:, 30:70] = mask[30:70] = 1
+    view, rng = View(zoom=(0.2, 0.2), rotate=15), np.random.default_rng(seed)
+    image, label = FixedViews(400, []).draw(np.dstack([255 * mask] * 3), mask, view, rng)
+    assert ((image[..., 0] > 127) != label).mean() < 0.02
+
+
 def test_a_shrunk_object_stays_alone():
     mask = np.zeros((100, 100), np.uint8)
     mask[30:70, 30:70] = 1
