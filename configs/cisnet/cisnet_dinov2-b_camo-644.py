@@ -1,4 +1,4 @@
-# The shipped model `base`: DINOv2-B, a wider neck, a longer schedule, and tests at 644.
+# The shipped model `base`: DINOv2-B, a wider neck, and tests at 644.
 _base_ = ["cisnet_dinov2-s_camo-518.py"]
 
 model = dict(
@@ -10,4 +10,3 @@ test_pipeline, tta_pipeline = _base_.test_pipeline, _base_.tta_pipeline
 test_pipeline[1].scale = size = (644, 644)
 tta_pipeline[1].transforms[0] = [dict(test_pipeline[1], scale=(s, s)) for s in (574, 644, 714)]
 test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
-train_cfg = dict(max_epochs=32)

@@ -27,4 +27,4 @@ model = dict(
 
 default_hooks = dict(features=dict(type="FeatureCacheHook", max_gb=16))
 optim_wrapper = dict(optimizer=dict(lr=5e-3))
-train_cfg = dict(max_epochs=22, val_interval=6)
+train_cfg = dict(max_epochs=32, val_interval=8)
