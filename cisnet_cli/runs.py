@@ -81,6 +81,17 @@ def datasets(cfg: Any, loaders: tuple[str, ...] = LOADERS) -> Iterator[Any]:
             yield dataset
 
 
+def skip_training_images(cfg: Any, loader: str) -> None:
+    """Of two folders, only the images that ``load_from`` was not trained on are a test of it."""
+    from cisnet_mmseg.checkpoints import dataset_meta_of, read_checkpoint
+
+    own = [dataset for dataset in datasets(cfg, (loader,)) if dataset.get("images")]
+    if own and cfg.get("load_from"):
+        known = dataset_meta_of(read_checkpoint(str(cfg.load_from)))
+        for dataset in own if "trained_on" in known else []:
+            dataset.trained_on = known["trained_on"]
+
+
 def launch(cfg: Any, stage: str) -> None:
     """Builds the runner that the config asks for, and runs its ``train`` or ``test``."""
     from mmseg.registry import RUNNERS

@@ -7,7 +7,7 @@ from typing import Any
 from cisnet_core.errors import InputError
 from cisnet_core.shipped import find_checkpoint
 
-from .runs import add_run_arguments, datasets, launch, load_config
+from .runs import add_run_arguments, datasets, launch, load_config, skip_training_images
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,9 @@ def run(args: argparse.Namespace) -> None:
     cfg.load_from, cfg.resume = checkpoint, False
     cfg.train_dataloader = cfg.train_cfg = cfg.optim_wrapper = cfg.param_scheduler = None
     if args.images:
-        _skip_training_images(cfg, checkpoint)
+        for dataset in datasets(cfg, ("test_dataloader",)):
+            dataset.holdout = 0.0
+    skip_training_images(cfg, "test_dataloader")
     if args.show or args.show_dir:
         if "visualization" not in cfg.default_hooks:
             raise InputError("Set default_hooks.visualization=dict(type='CODVisualizationHook').")
@@ -61,12 +63,3 @@ def _metric(cfg: Any, flag: str, *types: str) -> Any:
         if metric.type in types or (flag == "--out" and len(metrics) == 1):
             return metric
     raise InputError(f"{flag} needs {' or '.join(types)} in the config's test_evaluator.")
-
-
-def _skip_training_images(cfg: Any, checkpoint: str) -> None:
-    """Only the images that the checkpoint was not trained on are a test of it."""
-    from cisnet_mmseg.checkpoints import read_checkpoint
-
-    known = read_checkpoint(checkpoint).get("meta", {}).get("dataset_meta", {})
-    for dataset in datasets(cfg, ("test_dataloader",)):
-        dataset.update(holdout=0.0, trained_on=known.get("trained_on", ""))

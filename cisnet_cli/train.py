@@ -9,7 +9,7 @@ from cisnet_core.errors import InputError
 from cisnet_core.shipped import find_checkpoint
 
 from .options import OWN_DATA_HOLDOUT
-from .runs import add_run_arguments, datasets, launch, load_config
+from .runs import add_run_arguments, datasets, launch, load_config, skip_training_images
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,6 +46,7 @@ def run(args: argparse.Namespace) -> None:
         cfg.load_from = find_checkpoint(cfg.load_from)
     if args.holdout is not None or args.images:
         _hold_out(cfg, OWN_DATA_HOLDOUT if args.holdout is None else args.holdout)
+    skip_training_images(cfg, "val_dataloader")
     if args.amp:
         _mix_precision(cfg)
     launch(cfg, "train")

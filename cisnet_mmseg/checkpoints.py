@@ -34,7 +34,7 @@ def load_from_safetensors(filename: str, map_location: Any = None) -> dict:
 
 def write_weights(checkpoint: dict, path: Path) -> None:
     """Writes a checkpoint's tensors, classes and image digests, without its config or paths."""
-    known = checkpoint.get("meta", {}).get("dataset_meta", {})
+    known = dataset_meta_of(checkpoint)
     kept = {key: known[key] for key in ("classes", "palette", "trained_on") if key in known}
     header = {FORMAT_KEY: str(FORMATS["weights"]), "dataset_meta": json.dumps(kept)}
     tensors = {key: value.contiguous().clone() for key, value in state_of(checkpoint).items()}
@@ -78,6 +78,11 @@ def state_of(checkpoint: Any, name: str = "The checkpoint") -> dict[str, Tensor]
         raise InputError(f"{name} holds no `state_dict` of tensors. Use a file from training.")
     check_format("checkpoint", checkpoint.get("meta", {}), name)
     return {key.removeprefix("module."): value for key, value in saved.items()}
+
+
+def dataset_meta_of(checkpoint: dict) -> dict:
+    """What it records of its training data. A bare ``state_dict`` records nothing."""
+    return checkpoint.get("meta", {}).get("dataset_meta", {})
 
 
 def check_fit(model: nn.Module, checkpoint: dict, prefix: str = "") -> None:

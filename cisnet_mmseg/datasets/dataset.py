@@ -31,7 +31,7 @@ class CODDataset(BaseSegDataset):
         images: With ``masks``, two folders to use in place of ``sets``.
         exclude: Names of pairs to leave out.
         trained_on: The entry of that name in a checkpoint's ``dataset_meta``: the digests of the
-            images that it learnt from in two folders. A test on two folders leaves those out.
+            images that it learnt from in two folders. Scoring two folders leaves those out.
     """
 
     METAINFO = dict(classes=("background", "object"), palette=[[0, 0, 0], [255, 64, 64]])  # noqa: RUF012
@@ -61,6 +61,8 @@ class CODDataset(BaseSegDataset):
             self.source = Source(Path(images).expanduser(), Path(masks).expanduser())
         self.trained_on = set(trained_on.split())
         self.exclude = _as_list(exclude)
+        #: Of the training images in two folders, for the checkpoints' ``trained_on``.
+        self.digests: list[str] = []
         test_mode = kwargs.setdefault("test_mode", split != "train")
         pipeline = with_our_readers(list(pipeline), test_mode)
         super().__init__(data_root=str(data_root), pipeline=pipeline, **kwargs)
@@ -90,7 +92,7 @@ class CODDataset(BaseSegDataset):
         pairing = pair_folders(source, self.exclude)
         pairs = self._take(f"{len(pairing.pairs):,} images in {source.images}", pairing, True)
         if self.split == "train":
-            self._metainfo["trained_on"] = " ".join(digests(pairs))
+            self.digests = digests(pairs)
             return {"own": pairs}
         if self.trained_on:
             found = zip(pairs, digests(pairs), strict=True)

@@ -1,12 +1,14 @@
 """Makes sure of where a run's weights come from."""
 
+from typing import Any
+
 from mmengine.hooks import Hook
 from mmengine.runner import Runner, find_latest_checkpoint
 from mmseg.registry import HOOKS
 
 from cisnet_core.errors import InputError
 
-from ..checkpoints import check_fit
+from ..checkpoints import check_fit, dataset_meta_of
 from ..compat import unwrap
 from ..models import FrozenViT
 
@@ -16,10 +18,12 @@ class WeightsHook(Hook):
     """Skips the backbone's download when a checkpoint follows, and refuses one that misfits.
 
     Fine-tuning needs the checkpoint to fill the backbone, or the neck of a frozen one; testing and
-    resuming, the whole model.
+    resuming, the whole model. A saved checkpoint's ``trained_on`` covers this run's folders and
+    those of the weights that it started from.
     """
 
     priority = "VERY_HIGH"
+    inherited = ""
 
     def before_run(self, runner: Runner) -> None:
         backbone = unwrap(runner.model).backbone
@@ -42,3 +46,17 @@ class WeightsHook(Hook):
         check_fit(model, checkpoint, "" if testing or runner._resume else trunk)
         if runner._resume and not testing and "message_hub" not in checkpoint:
             raise InputError("That file holds only weights. Use --load-from, without --resume.")
+        # Left there, it would make mmengine warn that the data set has changed.
+        self.inherited = dataset_meta_of(checkpoint).pop("trained_on", "")
+
+    def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
+        if seen := {*self.inherited.split(), *_digests(runner.train_dataloader.dataset)}:
+            checkpoint["meta"].setdefault("dataset_meta", {})["trained_on"] = " ".join(sorted(seen))
+
+
+def _digests(dataset: Any) -> list[str]:
+    """Those of the data sets inside any wrappers."""
+    if hasattr(dataset, "dataset"):
+        return _digests(dataset.dataset)
+    inner = [digest for part in getattr(dataset, "datasets", []) for digest in _digests(part)]
+    return inner or getattr(dataset, "digests", [])
