@@ -118,6 +118,8 @@ def opened(path: StrPath) -> Iterator[Image.Image]:
         ) from None
     except (OSError, ValueError, SyntaxError, EOFError, tifffile.TiffFileError) as error:
         raise InputError(f"Cannot read {path}: {error}. Replace the file.") from error
+    except (IndexError, TypeError) as error:  # how Pillow fails on some broken EXIF and TIFF tags
+        raise InputError(f"Cannot read {path}: its header is damaged. Replace the file.") from error
 
 
 class _MislabelledTiff(ImageFile.ImageFile):
