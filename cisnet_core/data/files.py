@@ -1,5 +1,6 @@
 """Picture files: which there are, what their headers say, and their stored pixels."""
 
+import logging
 import os
 import struct
 import unicodedata
@@ -29,6 +30,9 @@ _SIGNATURE = struct.pack(">I", len(_TEXT) - 4) + _TEXT + struct.pack(">I", zlib.
 # Pillow's own limit would stop photos from 200-megapixel cameras.
 if Image.MAX_IMAGE_PIXELS:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+# A damaged TIFF would print a line for each of its tags, up to thousands, ahead of our error.
+logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 
 class Header(NamedTuple):

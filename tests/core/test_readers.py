@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import cv2
@@ -202,6 +204,21 @@ def test_damaged_files_are_read_or_refused(suffix):
             except InputError as error:
                 refused += path.name in str(error)
     assert refused > 30
+
+
+def test_a_damaged_tiff_prints_nothing_beside_its_error():
+    content = bytearray(save("bad.tif", RGB).read_bytes())
+    content[8], content[12] = 200, 99  # the number of tags, and the first one's type
+    Path("bad.tif").write_bytes(content)
+    code = (
+        "from cisnet_core.data.images import InputError, read_image\n"
+        "try: read_image('bad.tif')\n"
+        "except InputError as error: print(error)"
+    )
+    # In a process of its own, since pytest gives every logger a handler.
+    done = subprocess.run([sys.executable, "-Wignore", "-c", code], capture_output=True, text=True)
+    assert done.stdout.startswith("Cannot read bad.tif")
+    assert not done.stderr
 
 
 def test_maps_in_other_depths_give_the_same_levels():
