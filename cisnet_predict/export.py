@@ -113,12 +113,14 @@ def _write_openvino(onnx_file: Path, calibration: list[np.ndarray], path: Path) 
     if calibration:
         nncf = import_extra("nncf")
         nncf.set_log_level(logging.ERROR)
+        # NNCF 3.5 renamed it, and does not install on Python 3.10.
+        scope = nncf.Scope if hasattr(nncf, "Scope") else nncf.IgnoredScope
         model = nncf.quantize(
             model,
             nncf.Dataset(calibration, lambda image: image[None]),
             subset_size=len(calibration),
             model_type=nncf.ModelType.TRANSFORMER,
-            ignored_scope=nncf.IgnoredScope(_not_in_int8(model), validate=False),
+            ignored_scope=scope(_not_in_int8(model), validate=False),
         )
     openvino.save_model(model, path, compress_to_fp16=False)
 

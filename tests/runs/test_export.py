@@ -65,6 +65,7 @@ def test_other_heads_and_backbones(config, run):
     assert gap(exported, Predictor("m.py", "w.pth", "cpu", runtime="torch"), run.photos) < 1e-4
 
 
+@pytest.mark.filterwarnings("error:.*NNCF:FutureWarning")
 def test_int8(run):
     calibration = ["--int8", run.data / "Demo/train/images", "--samples", 8]
     cisnet("export", "--out", "q.xml", *calibration, *run.flags)
