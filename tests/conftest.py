@@ -13,6 +13,16 @@ def real_data():
 
 
 @pytest.fixture(scope="session")
+def dinov2():
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download("timm/vit_small_patch14_dinov2.lvd142m", "model.safetensors")
+    except Exception as error:
+        pytest.skip(f"DINOv2-S cannot be had: {error}")
+
+
+@pytest.fixture(scope="session")
 def vgg_file(tmp_path_factory):
     """Random weights in the shape of VGG-16's first ten convolutions."""
     import torch

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from huggingface_hub import hf_hub_download
 from mmseg.apis import inference_model, init_model
 from mmseg.registry import MODELS
 from PIL import Image
@@ -27,14 +26,6 @@ from cisnet_predict.video import write_video
 from .commands import ROOT, cisnet
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("configs/*/README.md")]
-
-
-@pytest.fixture(scope="session")
-def dinov2():
-    try:
-        hf_hub_download("timm/vit_small_patch14_dinov2.lvd142m", "model.safetensors")
-    except Exception as error:
-        pytest.skip(f"DINOv2-S cannot be had: {error}")
 
 
 @pytest.mark.parametrize("name", shipped.MODELS)

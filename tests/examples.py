@@ -1,0 +1,51 @@
+"""Runs the examples of a manual, in a folder like the one that they assume."""
+
+import re
+import runpy
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+from PIL import Image
+
+from cisnet_core.data.images import read_image
+from cisnet_core.data.synthetic import write_scenes
+from cisnet_predict.video import write_video
+
+from .runs.commands import ROOT, cisnet, forget_earlier_runs
+
+
+def blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def lay_out_a_users_folder():
+    write_scenes(Path(), 3, seed=0)
+    Path("images").rename("photos")
+    Image.open("photos/0000.png").save("photo.jpg")
+    write_video(Path("clip.mp4"), [read_image("photo.jpg")], 25)
+    shutil.copytree("masks", "maps")
+    for seed, split in enumerate(("Train", "Test"), 1):
+        write_scenes(Path("made"), 2, seed)
+        for kind, folder in (("images", f"Images/{split}"), ("masks", "GT")):
+            Path("data/CAMO", folder).mkdir(parents=True, exist_ok=True)
+            for file in Path("made", kind).iterdir():
+                shutil.copy(file, f"data/CAMO/{folder}/{split}{file.name}")
+    for file in Path("data/CAMO/GT").glob("Test*"):
+        Path("results/method/CAMO").mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, "results/method/CAMO")
+    Path("configs").symlink_to(ROOT / "configs")
+
+
+def run_line(line):
+    """A `cisnet` command or one of the scripts in `tools`, in this process."""
+    program, *args = shlex.split(line, comments=True)
+    if program == "cisnet":
+        return cisnet(*args)
+    forget_earlier_runs()
+    with patch.object(sys, "argv", args), pytest.raises(SystemExit) as stop:
+        runpy.run_path(str(ROOT / args[0]), run_name="__main__")
+    assert stop.value.code == 0

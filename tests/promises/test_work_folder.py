@@ -1,0 +1,64 @@
+"""A fine-tune that release 0.1.0 left on a user's disk."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from mmseg.registry import MODELS
+
+from cisnet_core.configs import read_config
+from cisnet_core.data.images import read_map
+from cisnet_core.data.synthetic import write_scenes
+
+from ..runs.commands import ROOT, cisnet, load, scores_in
+
+STORED = Path(__file__).parent / "release_0_1_0"
+PHOTO = ROOT / "tests/formats/photo.png"
+OWN = ["--images", "images", "--masks", "masks"]
+FILES = ["mine/epoch_32.pth", "mine.safetensors"]
+
+
+@pytest.fixture(autouse=True)
+def _the_users_disk():
+    shutil.copytree(STORED, ".", dirs_exist_ok=True)
+    write_scenes(Path(), 10, seed=7)
+
+
+def predicts_as_before(*flags):
+    cisnet("predict", PHOTO, "--out", "out", *flags)
+    expected = read_map("map.png").astype(int)
+    assert np.ptp(expected) > 100
+    return np.abs(read_map("out/photo.png") - expected).max() <= 1
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_it_predicts_the_map_that_it_did(file):
+    assert predicts_as_before("--model", "mine/frozen.py", "--checkpoint", file)
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_it_scores_as_it_did_on_the_image_that_it_held_out(file):
+    cisnet("test", "mine/frozen.py", file, *OWN, "--out", "maps", "--work-dir", "test")
+    assert [str(path) for path in Path("maps").rglob("*.png")] == ["maps/held-out/0008.png"]
+    assert scores_in("test")["S"] == pytest.approx(0.7203, abs=2e-4)
+
+
+def test_it_resumes_on_the_split_that_it_had():
+    cisnet("train", "mine/frozen.py", *OWN, "--resume", "--cfg-options", "train_cfg.max_epochs=33")
+    before, after = (load(f"mine/epoch_{epoch}.pth") for epoch in (32, 33))
+    assert after["optimizer"]["state"][0]["step"] == 66
+    assert after["meta"]["dataset_meta"] == before["meta"]["dataset_meta"]
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_it_can_be_fine_tuned(file):
+    options = ["--cfg-options", "train_cfg.max_epochs=1", "optim_wrapper.optimizer.lr=0.0"]
+    cisnet("train", "mine/frozen.py", *OWN, "--load-from", file, "--work-dir", "next", *options)
+    old, new = (load(name)["state_dict"] for name in (FILES[0], "next/epoch_1.pth"))
+    assert new["decode_head.conv_seg.weight"].equal(old["decode_head.conv_seg.weight"])
+
+
+def test_a_written_config_builds_its_model():
+    model = MODELS.build(read_config("small.py").model)
+    assert model.neck.reduce.conv.weight.shape == (192, 1536, 1, 1)
