@@ -10,11 +10,11 @@ from pathlib import Path
 
 import torch
 
-from cisnet_core.configs import read_config
-from cisnet_core.data.synthetic import write_scenes
-from cisnet_core.reports.text import align
-from cisnet_core.shipped import MODELS, find_checkpoint
-from cisnet_predict.extras import installed
+from cisnet_mmseg.data.synthetic import write_scenes
+from cisnet_mmseg.inference.extras import installed
+from cisnet_mmseg.reports.text import align
+from cisnet_mmseg.zoo.configs import read_config
+from cisnet_mmseg.zoo.shipped import MODELS, find_checkpoint
 
 from . import contenders as c
 from .race import race

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from cisnet_core.data.root import DataRoot
-from cisnet_core.metrics import PAPER_MEASURES, score_map
-from cisnet_core.reports.text import align
-from cisnet_predict import Predictor
+from cisnet_mmseg import Predictor
+from cisnet_mmseg.data.root import DataRoot
+from cisnet_mmseg.metrics import PAPER_MEASURES, score_map
+from cisnet_mmseg.reports.text import align
 
 from .timing import describe_machine, run_cisnet
 

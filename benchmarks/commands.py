@@ -12,9 +12,9 @@ from statistics import median_low
 
 from PIL import Image
 
-from cisnet_core.data.root import DataRoot
-from cisnet_core.reports.text import align
-from cisnet_core.shipped import find_checkpoint
+from cisnet_mmseg.data.root import DataRoot
+from cisnet_mmseg.reports.text import align
+from cisnet_mmseg.zoo.shipped import find_checkpoint
 
 from .timing import describe_machine, run_cisnet, run_process
 

@@ -12,12 +12,12 @@ from mmengine.structures import PixelData
 from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
 
-from cisnet_core.configs import read_config
-from cisnet_core.data.synthetic import scene
-from cisnet_mmseg.checkpoints import write_weights
-from cisnet_predict import Predictor
-from cisnet_predict.export import Graph
-from cisnet_predict.source import ModelSource
+from cisnet_mmseg import Predictor
+from cisnet_mmseg.apis.exporting import Graph
+from cisnet_mmseg.data.synthetic import scene
+from cisnet_mmseg.engine.weight_files import write_weights
+from cisnet_mmseg.inference.source import ModelSource
+from cisnet_mmseg.zoo.configs import read_config
 
 from .plain import Plain
 

@@ -12,12 +12,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from cisnet_core.data.images import read_image
-from cisnet_core.data.masks import resize_mask
-from cisnet_core.data.pairs import hold_out
-from cisnet_core.data.root import DataRoot
-from cisnet_core.metrics import PAPER_MEASURES, score_map
-from cisnet_predict import Predictor
+from cisnet_mmseg import Predictor
+from cisnet_mmseg.data.root import DataRoot
+from cisnet_mmseg.data.splits import hold_out
+from cisnet_mmseg.io.images import read_image
+from cisnet_mmseg.io.masks import resize_mask
+from cisnet_mmseg.metrics import PAPER_MEASURES, score_map
 
 CELL = 256
 GRIDS = 60  # at least

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import torch
 
-from cisnet_core.data.files import PARTIAL
-from cisnet_core.data.synthetic import write_scenes
-from cisnet_core.shipped import find_config
+from cisnet_mmseg.data.synthetic import write_scenes
+from cisnet_mmseg.io.atomic import PARTIAL
+from cisnet_mmseg.zoo.shipped import find_config
 
 # Epochs of two steps, so that much of the time goes to writing checkpoints.
 CONFIG = """
@@ -30,7 +30,7 @@ default_hooks = dict(checkpoint=dict(max_keep_ckpts=1))
 
 def start(folder: Path, work: str) -> subprocess.Popen:
     """Returns once the run is about to take its first step."""
-    command = [sys.executable, "-u", "-m", "cisnet_cli", "train", "run.py", "--resume"]
+    command = [sys.executable, "-u", "-m", "cisnet_mmseg", "train", "run.py", "--resume"]
     run = subprocess.Popen([*command, "--work-dir", work], cwd=folder, stdout=subprocess.PIPE)
     if not any(b"Checkpoints will be saved" in line for line in run.stdout):
         sys.exit("The run did not start again.")

@@ -20,9 +20,9 @@ from PIL import Image
 from torch.utils.data import DataLoader, Dataset
 from torchvision import transforms
 
-from cisnet_core.data.pairs import Pair
-from cisnet_core.reports.text import align
-from cisnet_core.shipped import find_config
+from cisnet_mmseg.data.pairs import Pair
+from cisnet_mmseg.reports.text import align
+from cisnet_mmseg.zoo.shipped import find_config
 
 from .timing import describe_machine, interleaved
 

@@ -7,8 +7,8 @@ from mmseg.registry import MODELS
 from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import nn
 
-from cisnet_core.configs import read_config
-from cisnet_mmseg.checkpoints import read_checkpoint, state_of
+from cisnet_mmseg.engine.weight_files import read_checkpoint, state_of
+from cisnet_mmseg.zoo.configs import read_config
 
 from . import equations as eq
 

@@ -11,7 +11,7 @@ import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
-from cisnet_core.reports.text import align
+from cisnet_mmseg.reports.text import align
 
 from .timing import describe_machine, run_cisnet, run_process
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from cisnet_core.metrics import measure, score_map
-from cisnet_core.reports.text import align
+from cisnet_mmseg.metrics import measure, score_map
+from cisnet_mmseg.reports.text import align
 
 from .reference import Reference
 from .timing import describe_machine, interleaved

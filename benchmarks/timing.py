@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from cisnet_core.parallel import default_workers
+from cisnet_mmseg.parallel import default_workers
 
 
 def describe_machine(*packages: str) -> None:
@@ -46,4 +46,4 @@ def run_process(*command: object, **env: str) -> tuple[float, float]:
 
 def run_cisnet(*args: object, **env: str) -> tuple[float, float]:
     """:func:`run_process` for one of our commands."""
-    return run_process(sys.executable, "-m", "cisnet_cli", *args, **env)
+    return run_process(sys.executable, "-m", "cisnet_mmseg", *args, **env)

@@ -1,14 +1,59 @@
-"""Camouflaged object detection for MMSegmentation. Importing this registers every component."""
+"""Camouflaged object detection for MMSegmentation.
 
-from cisnet_core.startup import importing
-from cisnet_predict import Prediction, Predictor
+Importing this package loads no torch. It registers the plugin's components in MMSegmentation at
+once if that is loaded already, and otherwise as soon as it is.
+"""
 
-with importing():
-    from . import compat
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-    compat.check_one_stack()
-    compat.import_mmseg_quietly()
+import wrapt
 
-    from . import checkpoints, datasets, engine, evaluation, models
+from .errors import ImageError, InputError, ModelError, StorageError
 
-__all__ = ["Prediction", "Predictor", "checkpoints", "datasets", "engine", "evaluation", "models"]
+if TYPE_CHECKING:
+    from .inference.prediction import Prediction
+    from .inference.predictor import Predictor
+    from .metrics import score_map
+    from .process import tune_process
+    from .zoo.shipped import find_checkpoint, find_config
+
+__version__ = "0.2.0.dev0"
+__all__ = [
+    "ImageError",
+    "InputError",
+    "ModelError",
+    "Prediction",
+    "Predictor",
+    "StorageError",
+    "__version__",
+    "find_checkpoint",
+    "find_config",
+    "score_map",
+    "tune_process",
+]
+
+#: The module of each name that is imported at its first use, so that nobody waits for the others.
+_MODULES = {
+    "Prediction": ".inference.prediction",
+    "Predictor": ".inference.predictor",
+    "find_checkpoint": ".zoo.shipped",
+    "find_config": ".zoo.shipped",
+    "score_map": ".metrics",
+    "tune_process": ".process",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+@wrapt.when_imported("mmseg")
+def _register(_: object) -> None:
+    import_module(".registration", __name__).register()

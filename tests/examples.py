@@ -11,9 +11,9 @@ from unittest.mock import patch
 import pytest
 from PIL import Image
 
-from cisnet_core.data.images import read_image
-from cisnet_core.data.synthetic import write_scenes
-from cisnet_predict.video import write_video
+from cisnet_mmseg.data.synthetic import write_scenes
+from cisnet_mmseg.io.images import read_image
+from cisnet_mmseg.io.video import write_video
 
 from .runs.commands import ROOT, cisnet, forget_earlier_runs
 

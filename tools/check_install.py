@@ -9,7 +9,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-PACKAGES = {"cisnet_cli", "cisnet_core", "cisnet_mmseg", "cisnet_predict"}
+PACKAGES = {"cisnet_mmseg"}
 DEMO = "cisnet_r10_demo-96"
 COMMANDS = f"""
 demo --work-dir demo --epochs 1

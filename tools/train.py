@@ -2,7 +2,7 @@
 
 import sys
 
-from cisnet_cli.main import console
+from cisnet_mmseg.cli.main import console
 
 if __name__ == "__main__":
     sys.exit(console("train"))

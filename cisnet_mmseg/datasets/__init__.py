@@ -1,5 +1,7 @@
 """The data set and its transforms."""
 
+import mmseg  # noqa: F401 (first: see registration.py)
+
 from .augmentation import CentredResize, RandomBorderCrop, RandomEnhance
 from .dataset import CODDataset
 from .loading import LoadObjectMask, LoadPhoto

@@ -8,7 +8,7 @@ from mmseg.datasets.transforms import Resize
 from mmseg.registry import TRANSFORMS
 from PIL import Image, ImageEnhance
 
-from cisnet_core.data.masks import resize_mask
+from ..io.masks import resize_mask
 
 Range = tuple[float, float]
 

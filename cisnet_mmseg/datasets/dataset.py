@@ -9,10 +9,11 @@ from mmengine.logging import print_log
 from mmseg.datasets import BaseSegDataset
 from mmseg.registry import DATASETS
 
-from cisnet_core.data.pairs import Pair, Pairing, Source, describe, digests, hold_out, pair_folders
-from cisnet_core.data.root import DataRoot
-from cisnet_core.errors import InputError
-
+from ..data.pairing import pair_folders
+from ..data.pairs import Pair, Pairing, Source, describe
+from ..data.root import DataRoot
+from ..data.splits import digests, hold_out
+from ..errors import InputError
 from .loading import with_our_readers
 
 

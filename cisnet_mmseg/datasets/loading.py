@@ -7,9 +7,9 @@ import numpy as np
 from mmcv.transforms import BaseTransform
 from mmseg.registry import TRANSFORMS
 
-from cisnet_core.data.files import orient
-from cisnet_core.data.images import read_image
-from cisnet_core.data.masks import read_mask, resize_mask
+from ..io.images import read_image
+from ..io.masks import read_mask, resize_mask
+from ..io.orientation import orient
 
 
 @TRANSFORMS.register_module()

@@ -12,7 +12,7 @@ from mmcv.transforms import BaseTransform
 from mmseg.registry import TRANSFORMS
 from PIL import Image
 
-from cisnet_core.data.masks import resize_mask
+from ..io.masks import resize_mask
 
 THIN = 0.08  # the share of a side below which a margin would repeat as stripes
 

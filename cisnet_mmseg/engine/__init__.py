@@ -1,12 +1,16 @@
 """Hooks and the optimiser's constructor."""
 
-from .checkpoints import PlainCheckpointHook
+import mmseg  # noqa: F401 (first: see registration.py)
+
+from .checkpoint_hook import PlainCheckpointHook
+from .epoch_seed import EpochSeedHook
 from .feature_cache import FeatureCacheHook
-from .guards import EpochSeedHook, FiniteStepHook
+from .finite_step import FiniteStepHook
 from .logger import MainRankLoggerHook
 from .optimiser import FusedOptimWrapperConstructor
+from .tuning_hook import TuneProcessHook
 from .visualization import CODVisualizationHook, CODVisualizer
-from .weights import WeightsHook
+from .weights_hook import WeightsHook
 
 __all__ = [
     "CODVisualizationHook",
@@ -17,5 +21,6 @@ __all__ = [
     "FusedOptimWrapperConstructor",
     "MainRankLoggerHook",
     "PlainCheckpointHook",
+    "TuneProcessHook",
     "WeightsHook",
 ]

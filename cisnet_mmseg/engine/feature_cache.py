@@ -8,8 +8,8 @@ from mmengine.hooks import Hook
 from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 
-from ..compat import unwrap
-from ..models.frozen.cache import FeatureCache
+from ..models.backbones.feature_cache import FeatureCache
+from .wrappers import unwrap
 
 
 @HOOKS.register_module()

@@ -8,7 +8,7 @@ from mmengine.hooks import LoggerHook
 from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 
-from cisnet_core.data.files import write_atomically
+from ..io.atomic import write_atomically
 
 
 @HOOKS.register_module()

@@ -6,7 +6,7 @@ from mmengine.optim import DefaultOptimWrapperConstructor
 from mmseg.registry import OPTIM_WRAPPER_CONSTRUCTORS
 from torch import nn
 
-from ..compat import has_fused_optimisers
+from ..devices import has_fused_optimisers
 
 
 @OPTIM_WRAPPER_CONSTRUCTORS.register_module()

@@ -6,7 +6,7 @@ from typing import Any
 from mmengine.logging import MMLogger
 from mmengine.runner import Runner
 
-from ..checkpoints import reading
+from .weight_files import reading
 
 _FOR_THE_FILE = (
     "\n---",  # the environment

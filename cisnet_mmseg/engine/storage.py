@@ -4,8 +4,9 @@ from pathlib import Path
 
 from mmengine.fileio import LocalBackend, register_backend
 
-from cisnet_core.data.files import StrPath, write_atomically
-from cisnet_core.errors import InputError
+from ..errors import InputError
+from ..io import StrPath
+from ..io.atomic import write_atomically
 
 
 @register_backend("cisnet_atomic")

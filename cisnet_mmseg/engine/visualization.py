@@ -11,7 +11,7 @@ from mmseg.registry import HOOKS, VISUALIZERS
 from mmseg.structures import SegDataSample
 from mmseg.visualization import SegLocalVisualizer
 
-from cisnet_core.data.images import read_image
+from ..io.images import read_image
 
 
 @VISUALIZERS.register_module()

@@ -13,17 +13,16 @@ from mmengine.evaluator import BaseMetric
 from mmengine.logging import print_log
 from mmseg.registry import METRICS
 
-from cisnet_core.data.files import write_png
-from cisnet_core.data.levels import to_levels
-from cisnet_core.data.pairs import Pair
-from cisnet_core.errors import InputError
-from cisnet_core.metrics import PAPER_MEASURES, MapScore, check_measures, measure
-from cisnet_core.reports.summary import Summary
-from cisnet_core.reports.text import score_table
-from cisnet_core.reports.write import write_report
-from cisnet_core.scoring.tally import SetScores, Tally
-
+from ..data.pairs import Pair
+from ..errors import InputError
+from ..io.levels import to_levels
+from ..io.png import write_png
+from ..metrics import PAPER_MEASURES, MapScore, check_measures, measure
 from ..models.probability import foreground_probability
+from ..reports.summary import Summary
+from ..reports.text import score_table
+from ..reports.write import write_report
+from ..scoring.tally import SetScores, Tally
 
 WORKERS = 2
 BACKLOG = 8  # maps that may wait for a worker before the model has to

@@ -1,10 +1,12 @@
 """Heads, losses, the segmentor and its test-time augmentation."""
 
+import mmseg  # noqa: F401 (first: see registration.py)
+
+from .backbones import FrozenViT, TimmPretrained
 from .decode_heads import CISNetHead, EAMNetHead
-from .frozen import FrozenViT, TokenPyramid
 from .losses import EdgeDiceLoss, LossNet, StructureLoss
+from .necks import TokenPyramid
 from .preprocessor import CODDataPreProcessor
-from .pretrained import TimmPretrained
 from .segmentor import CODSegmentor
 from .tta import CODTTAModel
 

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from cisnet_core.errors import InputError
-
+from ..errors import InputError
 from .decode_heads import CISNetHead
 
 #: Titled rows of captioned (H, W) maps.

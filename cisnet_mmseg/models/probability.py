@@ -4,8 +4,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from cisnet_core.errors import InputError
-
+from ..errors import InputError
 from .blocks.layers import at_least_float32
 
 

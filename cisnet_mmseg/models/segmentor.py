@@ -12,13 +12,12 @@ from mmseg.registry import MODELS
 from mmseg.utils import OptSampleList, SampleList
 from torch import Tensor
 
-from cisnet_core.errors import InputError
-
-from ..compat import autocast_dtype, has_native_bfloat16, keep_freed_memory, start_graph_step
-from .attention import AttentionSwitch
+from ..devices import autocast_dtype, has_native_bfloat16, start_graph_step
+from ..errors import InputError
+from .backbones.attention import AttentionSwitch
+from .backbones.frozen_vit import FrozenViT
 from .blocks.layers import at_least_float32
 from .decode_heads.base import PyramidHead
-from .frozen import FrozenViT
 from .losses.checks import check_losses
 from .tuning import compile_method, recompute_activations
 
@@ -69,7 +68,6 @@ class CODSegmentor(EncoderDecoder):
                     compile_method(head, "supervise")
                     compile_method(head, "forward")
         self.attention = AttentionSwitch(self.backbone)
-        keep_freed_memory()
 
     @contextmanager
     def running_on(self, device: torch.device) -> Iterator[None]:

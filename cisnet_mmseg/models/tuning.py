@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from cisnet_core.errors import InputError
+from ..errors import InputError
 
 
 def compile_method(module: nn.Module, name: str) -> None:

@@ -9,6 +9,7 @@ env_cfg = dict(
 randomness = dict(seed=0)
 
 default_hooks = dict(
+    process=dict(type="TuneProcessHook"),
     timer=dict(type="IterTimerHook"),
     logger=dict(type="MainRankLoggerHook", interval=50),
     param_scheduler=dict(type="ParamSchedulerHook"),

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from cisnet_core.data.pairs import Pair
-from cisnet_core.metrics import KEYS, MapScore, measure
-from cisnet_core.scoring.tally import Tally
+from cisnet_mmseg.data.pairs import Pair
+from cisnet_mmseg.metrics import KEYS, MapScore, measure
+from cisnet_mmseg.scoring.tally import Tally
 
 from .files import SHAPE, blob
 

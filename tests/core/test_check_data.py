@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cisnet_cli.main import main
-from cisnet_core.data.synthetic import scene
+from cisnet_mmseg.cli.main import main
+from cisnet_mmseg.data.synthetic import scene
 
 from .files import blob, claim_size, pairs, photo, save
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from cisnet_core.data.layouts import COUNTS, LAYOUTS, WHOLE
-from cisnet_core.data.root import DataRoot
-from cisnet_core.errors import InputError
+from cisnet_mmseg.data.layouts import COUNTS, LAYOUTS, WHOLE
+from cisnet_mmseg.data.root import DataRoot
+from cisnet_mmseg.errors import InputError
 
 from .files import blob, pairs, photo, save
 

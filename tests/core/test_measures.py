@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from benchmarks.reference import Reference
-from cisnet_core.errors import InputError
-from cisnet_core.metrics import CURVES, KEYS, measure, score_map
+from cisnet_mmseg.errors import InputError
+from cisnet_mmseg.metrics import CURVES, KEYS, measure, score_map
 
 # The reference warns of the empty parts that make it return NaN.
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -144,7 +144,8 @@ def test_refuses_unclear_arrays(pred, mask, message):
 
 
 def test_scoring_imports_no_torch():
-    code = "import sys, cisnet_cli.score, cisnet_cli.check_data; sys.exit('torch' in sys.modules)"
+    modules = "cisnet_mmseg.cli.score, cisnet_mmseg.cli.check_data"
+    code = f"import sys, {modules}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from PIL import ImageFile
 
-from cisnet_core.data.files import orient
-from cisnet_core.data.pairs import Pair, Source, hold_out, pair_up
-from cisnet_core.errors import InputError
+from cisnet_mmseg.data.pairing import pair_up
+from cisnet_mmseg.data.pairs import Pair, Source
+from cisnet_mmseg.data.splits import hold_out
+from cisnet_mmseg.errors import InputError
+from cisnet_mmseg.io.orientation import orient
 
 from .files import blob, pairs, photo, save
 

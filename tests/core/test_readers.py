@@ -8,10 +8,10 @@ import pytest
 import tifffile
 from PIL import Image, ImageOps
 
-from cisnet_core.data.files import read_header
-from cisnet_core.data.images import read_image, read_map
-from cisnet_core.data.masks import read_mask
-from cisnet_core.errors import InputError
+from cisnet_mmseg.errors import InputError
+from cisnet_mmseg.io.images import read_image, read_map
+from cisnet_mmseg.io.masks import read_mask
+from cisnet_mmseg.io.pictures import read_header
 
 from .files import SHAPE, blob, claim_size, photo, save
 
@@ -211,7 +211,9 @@ def test_a_damaged_tiff_prints_nothing_beside_its_error():
     content[8], content[12] = 200, 99  # the number of tags, and the first one's type
     Path("bad.tif").write_bytes(content)
     code = (
-        "from cisnet_core.data.images import InputError, read_image\n"
+        "from cisnet_mmseg import InputError, tune_process\n"
+        "from cisnet_mmseg.io.images import read_image\n"
+        "tune_process()\n"
         "try: read_image('bad.tif')\n"
         "except InputError as error: print(error)"
     )

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from benchmarks.reference import Reference
-from cisnet_cli.main import main
+from cisnet_mmseg.cli.main import main
 
 from .files import SHAPE, blob, photo, save
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from cisnet_core.startup import importing
+from cisnet_mmseg.process import importing
 
 
 @pytest.mark.parametrize("before", [gc.enable, gc.disable])
@@ -24,7 +24,7 @@ def test_a_program_that_imports_us_keeps_its_collector_as_it_was(before):
 
 def test_a_command_still_collects_what_it_makes():
     code = (
-        "import gc, weakref; from cisnet_cli.main import console\n"
+        "import gc, weakref; from cisnet_mmseg.cli.main import console\n"
         "assert console('config') == 0 and gc.get_freeze_count() > 10_000\n"
         "class Cycle: pass\n"
         "x = Cycle(); x.me = x; seen = weakref.ref(x); del x\n"

@@ -2,7 +2,7 @@ import pytest
 import torch
 from mmengine.registry import init_default_scope
 
-from cisnet_mmseg.models import pretrained
+from cisnet_mmseg.models.backbones import pretrained
 
 
 @pytest.fixture(autouse=True)

@@ -7,13 +7,13 @@ from mmseg.registry import MODELS
 from torch.testing import assert_close
 
 from benchmarks import equations as eq
-from cisnet_core.shipped import CONFIGS
 from cisnet_mmseg.models.blocks.cis import CIS
 from cisnet_mmseg.models.blocks.ega import EGA
 from cisnet_mmseg.models.blocks.eia import EIA
 from cisnet_mmseg.models.blocks.gca import GCA
 from cisnet_mmseg.models.blocks.mscsub import MSCSub
 from cisnet_mmseg.models.blocks.sea import SEA
+from cisnet_mmseg.zoo.shipped import CONFIGS
 
 from .parts import WIDTHS, labels, objective, pyramid, samples, scrambled
 

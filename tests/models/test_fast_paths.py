@@ -6,7 +6,7 @@ from mmengine.optim import build_optim_wrapper
 from mmseg.registry import MODELS
 from torch.testing import assert_close
 
-from cisnet_core.configs import read_config
+from cisnet_mmseg.zoo.configs import read_config
 
 from .parts import labels, objective, samples
 

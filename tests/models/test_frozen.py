@@ -10,12 +10,12 @@ from mmseg.registry import MODELS
 from safetensors.torch import load_file
 from torch.testing import assert_close
 
-from cisnet_core.data.files import replacing
-from cisnet_core.errors import InputError
 from cisnet_mmseg.datasets import FixedViews
 from cisnet_mmseg.datasets.views import View
-from cisnet_mmseg.models.attention import AttentionSwitch
-from cisnet_mmseg.models.frozen.cache import FeatureCache
+from cisnet_mmseg.errors import InputError
+from cisnet_mmseg.io.atomic import replacing
+from cisnet_mmseg.models.backbones.attention import AttentionSwitch
+from cisnet_mmseg.models.backbones.feature_cache import FeatureCache
 
 CPU = torch.device("cpu")
 

@@ -8,7 +8,7 @@ from mmengine.config import ConfigDict
 from mmseg.registry import MODELS
 from torch.testing import assert_close
 
-from cisnet_core.errors import InputError
+from cisnet_mmseg.errors import InputError
 
 from .parts import WIDTHS, build_head, labels, objective, pyramid, samples
 

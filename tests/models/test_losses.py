@@ -7,7 +7,7 @@ from torch.nn import functional as F
 from torch.testing import assert_close
 
 from benchmarks import equations as eq
-from cisnet_core.errors import InputError
+from cisnet_mmseg.errors import InputError
 from cisnet_mmseg.models import EdgeDiceLoss, LossNet, StructureLoss
 
 from .parts import build_head, labels, pyramid, samples

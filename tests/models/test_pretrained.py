@@ -8,7 +8,7 @@ from mmseg.registry import MODELS
 from safetensors.torch import save_file
 from torch.testing import assert_close
 
-from cisnet_core.errors import InputError
+from cisnet_mmseg.errors import InputError
 
 
 def backbone(name, checkpoint=None):

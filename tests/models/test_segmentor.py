@@ -7,11 +7,11 @@ from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
 from torch.testing import assert_close
 
-from cisnet_core.errors import InputError
-from cisnet_core.shipped import find_config
-from cisnet_mmseg import compat
+from cisnet_mmseg import devices
+from cisnet_mmseg.errors import InputError
 from cisnet_mmseg.models import CODTTAModel, segmentor
 from cisnet_mmseg.models.probability import foreground_probability
+from cisnet_mmseg.zoo.shipped import find_config
 
 from .parts import labels, samples
 
@@ -59,7 +59,7 @@ def test_the_tuned_step_equals_the_plain_one(device):
         fused.append(bool(wrapper.optimizer.defaults["fused"]))
         for _ in range(2):
             model.train_step(dict(inputs=list(images), data_samples=samples(label)), wrapper)
-    assert fused == [compat.has_fused_optimisers(torch.device(device)), False]
+    assert fused == [devices.has_fused_optimisers(torch.device(device)), False]
     assert_close(tuned.state_dict(), plain.state_dict(), atol=1e-6, rtol=1e-6)
 
 

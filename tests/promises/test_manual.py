@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from cisnet_core.configs import read_config
-from cisnet_predict.extras import import_extra
+from cisnet_mmseg.inference.extras import import_extra
+from cisnet_mmseg.zoo.configs import read_config
 
 from ..examples import blocks, lay_out_a_users_folder, run_line
 

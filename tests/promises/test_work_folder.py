@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from mmseg.registry import MODELS
 
-from cisnet_core.configs import read_config
-from cisnet_core.data.images import read_map
-from cisnet_core.data.synthetic import write_scenes
+from cisnet_mmseg.data.synthetic import write_scenes
+from cisnet_mmseg.io.images import read_map
+from cisnet_mmseg.zoo.configs import read_config
 
 from ..runs.commands import ROOT, cisnet, load, scores_in
 

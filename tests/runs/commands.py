@@ -9,7 +9,7 @@ from mmengine.logging import MessageHub, MMLogger
 from mmengine.visualization import Visualizer
 from PIL import Image
 
-from cisnet_cli.main import main
+from cisnet_mmseg.cli.main import main
 from cisnet_mmseg.engine import CODVisualizer
 
 ROOT = Path(__file__).parents[2]

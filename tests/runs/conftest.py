@@ -6,10 +6,10 @@ import timm
 from mmengine.registry import init_default_scope
 from mmengine.runner import set_random_seed
 
-from cisnet_core.configs import read_config
-from cisnet_core.data.synthetic import write_scenes
-from cisnet_core.shipped import find_config
-from cisnet_mmseg.models import pretrained
+from cisnet_mmseg.data.synthetic import write_scenes
+from cisnet_mmseg.models.backbones import pretrained
+from cisnet_mmseg.zoo.configs import read_config
+from cisnet_mmseg.zoo.shipped import find_config
 
 from .commands import cisnet
 

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.skipif(not OTHER, reason="`make test-openmmlab` names t
 
 
 def there(*args):
-    done = subprocess.run([OTHER, "-m", "cisnet_cli", *map(str, args)], capture_output=True)
+    done = subprocess.run([OTHER, "-m", "cisnet_mmseg", *map(str, args)], capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
 
 

@@ -11,9 +11,9 @@ import yaml
 from mmengine.config import Config
 from mmseg.registry import MODELS
 
-from cisnet_cli.runs import datasets
-from cisnet_core.data.layouts import COUNTS
-from cisnet_core.shipped import CONFIGS, shipped_configs
+from cisnet_mmseg.data.layouts import COUNTS
+from cisnet_mmseg.data.options import datasets
+from cisnet_mmseg.zoo.shipped import CONFIGS, shipped_configs
 
 from ..core.files import blob, pairs, photo, save
 from ..core.test_layouts import unpack

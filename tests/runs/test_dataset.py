@@ -3,9 +3,9 @@ import pytest
 from mmengine.config import Config
 from mmseg.registry import DATASETS, TRANSFORMS
 
-from cisnet_core.data.files import orient
-from cisnet_core.errors import InputError
-from cisnet_core.shipped import CONFIGS
+from cisnet_mmseg.errors import InputError
+from cisnet_mmseg.io.orientation import orient
+from cisnet_mmseg.zoo.shipped import CONFIGS
 
 from ..core.files import SHAPE, blob, pairs, photo, save
 

@@ -9,10 +9,12 @@ import pytest
 import torch
 from mmseg.registry import MODELS
 
-from cisnet_core.configs import read_config
-from cisnet_core.data.images import read_image
-from cisnet_core.errors import InputError
-from cisnet_predict import Predictor, export, extras, runtimes
+from cisnet_mmseg import Predictor
+from cisnet_mmseg.apis import exporting as export
+from cisnet_mmseg.errors import InputError
+from cisnet_mmseg.inference import extras, runtimes
+from cisnet_mmseg.io.images import read_image
+from cisnet_mmseg.zoo.configs import read_config
 
 from .commands import cisnet, load, maps_in, refusal
 
@@ -112,7 +114,7 @@ def test_a_long_job_converts_once_and_later_jobs_start_without_torch(frozen, mon
     assert (predict.runtime, chosen.runtime) == ("openvino", "torch")
 
     script = (
-        "import os, sys; from cisnet_cli.main import main; main(sys.argv[1:])\n"
+        "import os, sys; from cisnet_mmseg.cli.main import main; main(sys.argv[1:])\n"
         "print([name for name in ('torch', 'openvino_telemetry') if sys.modules.get(name)])\n"
         "print(os.environ['ORT_DISABLE_TELEMETRY'])"
     )

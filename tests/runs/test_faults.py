@@ -14,8 +14,8 @@ from mmengine.hooks import Hook
 from mmseg.registry import HOOKS
 from torch.testing import assert_close
 
-from cisnet_core.errors import InputError
-from cisnet_mmseg import compat
+from cisnet_mmseg import registration
+from cisnet_mmseg.errors import InputError
 
 from .commands import SHORT, cisnet, load, refusal
 
@@ -30,7 +30,7 @@ def test_a_kill_in_the_middle_of_a_write(frozen):
     # The real signal, from the process itself, once half of the second checkpoint is on disk.
     Path("killer.py").write_text(
         "import os, signal, sys\n"
-        "from cisnet_cli.main import main\n"
+        "from cisnet_mmseg.cli.main import main\n"
         "def fsync(file):\n"
         "    if any(name.endswith('epoch_2.pth') for name in os.listdir('w')):\n"
         "        os.ftruncate(file, 1000)\n"
@@ -134,12 +134,12 @@ def test_two_stacks_over_each_other_are_named(monkeypatch):
         Path(f"site/{name}-1.0.dist-info").mkdir(parents=True)
     monkeypatch.syspath_prepend("site")
     with pytest.raises(InputError, match="pip uninstall mmcv-lite onedl-mmcv"):
-        compat.check_one_stack()
+        registration.check_one_stack()
 
 
 def test_a_default_run_prints_no_warning(frozen):
     script = (
-        "import sys; from cisnet_cli.main import main\n"
+        "import sys; from cisnet_mmseg.cli.main import main\n"
         "main(['train', sys.argv[1], '--holdout', '0.3', '--load-from', sys.argv[2]])\n"
         "main(['predict', *sys.argv[3:], '--out', 'out'])"
     )

@@ -8,14 +8,14 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
-from cisnet_core.configs import read_config
-from cisnet_core.data.images import read_map
-from cisnet_core.data.levels import to_levels
-from cisnet_core.errors import InputError
-from cisnet_core.formats import FORMAT_KEY, FORMATS
-from cisnet_core.shipped import shipped_configs
-from cisnet_predict import Predictor
-from cisnet_predict.extras import installed
+from cisnet_mmseg import Predictor
+from cisnet_mmseg.errors import InputError
+from cisnet_mmseg.inference.extras import installed
+from cisnet_mmseg.io.images import read_map
+from cisnet_mmseg.io.levels import to_levels
+from cisnet_mmseg.zoo.configs import read_config
+from cisnet_mmseg.zoo.formats import FORMAT_KEY, FORMATS
+from cisnet_mmseg.zoo.shipped import shipped_configs
 
 from .commands import ROOT, SHORT, cisnet, load, refusal
 

@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cisnet_core.data.images import read_image
-from cisnet_core.data.levels import to_levels
+from cisnet_mmseg import Predictor
+from cisnet_mmseg.inference import batch
+from cisnet_mmseg.io.images import read_image
+from cisnet_mmseg.io.levels import to_levels
+from cisnet_mmseg.io.video import Video, write_video
 from cisnet_mmseg.models.inspection import trace_head
-from cisnet_predict import Predictor, batch
-from cisnet_predict.video import Video, write_video
 
 from .commands import cisnet, refusal
 

@@ -6,10 +6,10 @@ import torch
 from mmseg.apis import inference_model, init_model
 from PIL import Image
 
-from cisnet_core.configs import read_config
-from cisnet_core.data.levels import to_levels
-from cisnet_core.errors import InputError
 from cisnet_mmseg import Prediction, Predictor
+from cisnet_mmseg.errors import InputError
+from cisnet_mmseg.io.levels import to_levels
+from cisnet_mmseg.zoo.configs import read_config
 
 from .commands import cisnet, maps_in
 

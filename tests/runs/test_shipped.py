@@ -12,16 +12,16 @@ from mmseg.apis import inference_model, init_model
 from mmseg.registry import MODELS
 from PIL import Image
 
-from cisnet_core import shipped
-from cisnet_core.configs import read_config
-from cisnet_core.data.images import read_image
-from cisnet_core.data.root import DataRoot
-from cisnet_core.data.synthetic import write_scenes
-from cisnet_core.metrics import score_map
 from cisnet_mmseg import Predictor
-from cisnet_mmseg.checkpoints import read_checkpoint
-from cisnet_predict.extras import import_extra, installed
-from cisnet_predict.video import write_video
+from cisnet_mmseg.data.root import DataRoot
+from cisnet_mmseg.data.synthetic import write_scenes
+from cisnet_mmseg.engine.weight_files import read_checkpoint
+from cisnet_mmseg.inference.extras import import_extra, installed
+from cisnet_mmseg.io.images import read_image
+from cisnet_mmseg.io.video import write_video
+from cisnet_mmseg.metrics import score_map
+from cisnet_mmseg.zoo import shipped
+from cisnet_mmseg.zoo.configs import read_config
 
 from .commands import ROOT, cisnet
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from mmseg.apis import MMSegInferencer, inference_model, init_model
 
-from cisnet_core.shipped import find_config
+from cisnet_mmseg.zoo.shipped import find_config
 
 from .commands import SHORT, cisnet, forget_earlier_runs, load, maps_in, scores_in
 

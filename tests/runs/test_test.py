@@ -8,8 +8,8 @@ import torch
 from PIL import Image
 
 from benchmarks.reference import Reference
-from cisnet_core.data.synthetic import write_scenes
-from cisnet_core.errors import InputError
+from cisnet_mmseg.data.synthetic import write_scenes
+from cisnet_mmseg.errors import InputError
 from cisnet_mmseg.evaluation import CODMetric
 
 from .commands import SHORT, cisnet, maps_in, refusal, scores_in

@@ -7,8 +7,8 @@ import torch
 from mmengine.config import Config
 from torch.testing import assert_close
 
-from cisnet_core.data.synthetic import write_scenes
-from cisnet_core.shipped import find_config
+from cisnet_mmseg.data.synthetic import write_scenes
+from cisnet_mmseg.zoo.shipped import find_config
 
 from .commands import SHORT, cisnet, load, refusal, scores_in
 

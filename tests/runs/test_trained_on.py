@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from cisnet_core.data.synthetic import write_scenes
+from cisnet_mmseg.data.synthetic import write_scenes
 
 from .commands import cisnet
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from torch import Tensor, nn
 
-from cisnet_core.errors import InputError
-
+from ...errors import InputError
 from .layers import BATCH_NORM, Kernel, cbr
 from .mscsub import STRIPS, MSCSub
 

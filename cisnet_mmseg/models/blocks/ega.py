@@ -4,8 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from cisnet_core.errors import InputError
-
+from ...errors import InputError
 from .layers import at_least_float32, cbr, conv, no_autocast, up
 
 

@@ -10,8 +10,7 @@ from mmseg.models.losses import accuracy
 from mmseg.utils import SampleList
 from torch import Tensor, nn
 
-from cisnet_core.errors import InputError
-
+from ...errors import InputError
 from ..blocks.layers import BATCH_NORM, at_least_float32, no_autocast, up
 from ..losses.base import BinaryLoss, foreground_logit
 from ..losses.checks import check_losses, losses_of

@@ -6,8 +6,7 @@ from typing import Any
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from cisnet_core.errors import InputError
-
+from ...errors import InputError
 from ..blocks.cis import CIS
 from ..blocks.ega import EGA, AddFusion
 from ..blocks.layers import Kernel, cbr

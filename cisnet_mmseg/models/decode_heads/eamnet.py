@@ -7,8 +7,7 @@ from typing import Any
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from cisnet_core.errors import InputError
-
+from ...errors import InputError
 from ..blocks.eia import EIA
 from ..blocks.gca import GCA
 from ..blocks.layers import cb, up

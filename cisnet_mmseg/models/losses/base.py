@@ -5,8 +5,7 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Tensor, nn
 
-from cisnet_core.errors import InputError
-
+from ...errors import InputError
 from ..blocks.layers import at_least_float32
 
 

@@ -4,8 +4,7 @@ from mmseg.models import losses
 from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from torch import nn
 
-from cisnet_core.errors import InputError
-
+from ...errors import InputError
 from .base import BinaryLoss
 
 _SOFTMAX = "takes a softmax over one channel, which is always 1, so nothing is learned"

@@ -5,8 +5,7 @@ from mmseg.registry import MODELS
 from torch import Tensor
 from torch.nn import functional as F
 
-from cisnet_core.errors import InputError
-
+from ...errors import InputError
 from .base import BinaryLoss, per_image
 
 

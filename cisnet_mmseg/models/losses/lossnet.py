@@ -10,10 +10,9 @@ from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from cisnet_core.errors import InputError
-
+from ...errors import InputError
+from ..backbones.pretrained import load_timm_weights
 from ..blocks.layers import at_least_float32, no_autocast
-from ..pretrained import load_timm_weights
 from .base import BinaryLoss
 
 # relu1_2, relu2_2, relu3_3 and relu4_3 among VGG-16's layers

@@ -1,3 +1,0 @@
-from .main import console
-
-raise SystemExit(console())

@@ -1,1 +1,0 @@
-"""Measures, readers, data set layouts and reports. Imports neither torch nor MMSegmentation."""

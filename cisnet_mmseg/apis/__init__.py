@@ -1,0 +1,9 @@
+"""Training, testing, publishing and exporting. The commands only parse and call these."""
+
+import mmseg  # noqa: F401 (first: see registration.py)
+
+from ..data.options import DataOptions
+from .testing import test
+from .training import train
+
+__all__ = ["DataOptions", "test", "train"]

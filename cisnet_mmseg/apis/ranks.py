@@ -1,0 +1,31 @@
+"""Starts and stops the processes of a distributed run."""
+
+import gc
+import os
+from typing import Any
+
+import torch
+
+from ..devices import check_device
+
+
+def start_cpu_ranks(cfg: Any) -> None:
+    """Lets ``--launcher pytorch`` run without GPUs, where mmengine would select a CUDA device."""
+    if cfg.launcher == "pytorch" and torch.cuda.is_available():
+        check_device(f"cuda:{os.environ['LOCAL_RANK']}")
+    elif cfg.launcher == "pytorch":
+        if not torch.distributed.is_initialized():
+            torch.distributed.init_process_group("gloo")
+        cfg.model_wrapper_cfg = dict(
+            type="MMDistributedDataParallel",
+            device_ids=None,
+            broadcast_buffers=False,
+            find_unused_parameters=cfg.get("find_unused_parameters", False),
+        )
+
+
+def stop_ranks() -> None:
+    """mmengine leaves the group open, and gloo's threads can then abort a process as it exits."""
+    torch.distributed.barrier()
+    torch.distributed.destroy_process_group()
+    gc.collect()  # the runner's cycles hold the last references to the group

@@ -1,0 +1,87 @@
+"""Testing."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..data.options import DataOptions, datasets
+from ..errors import InputError
+from ..io import StrPath
+from ..zoo.configs import read_config
+from ..zoo.shipped import find_checkpoint
+from .holdout import skip_training_images
+from .runs import configure, running
+
+
+def test(
+    model: StrPath,
+    checkpoint: StrPath | None = None,
+    data: DataOptions | None = None,
+    *,
+    work_dir: StrPath | None = None,
+    out: StrPath | None = None,
+    edges: StrPath | None = None,
+    report: StrPath | None = None,
+    tta: bool = False,
+    show: bool = False,
+    show_dir: StrPath | None = None,
+    wait_time: float = 2,
+    options: Mapping[str, Any] | None = None,
+    compiled: bool = False,
+    launcher: str = "none",
+) -> dict[str, float]:
+    """Scores a model as ``cisnet test`` does. Returns ``<set>/<measure>`` and ``<measure>``.
+
+    Example: ``test("mine", data=DataOptions(images="photos", masks="masks"))["S"]``
+
+    Args:
+        model: A shipped model's name, a work folder, a file of weights, or a config.
+        checkpoint: The weights, if ``model`` is a config.
+        data: Where the images are. Those of your own that the model learnt from are left out.
+        out: A folder for the probability maps. ``edges`` is one for EAMNet's edge maps.
+        report: A folder for the tables and the HTML report.
+        tta: Average over the config's flips and scales.
+        show: Show each prediction for ``wait_time`` seconds. ``show_dir`` saves those pictures.
+        options: Settings to change in the config, such as ``{"model.precision": "float32"}``.
+    """
+    weights = find_checkpoint(checkpoint, model)
+    cfg = read_config(model)
+    configure(cfg, model, data, work_dir, options, compiled, launcher)
+    cfg.load_from, cfg.resume = weights, False
+    cfg.train_dataloader = cfg.train_cfg = cfg.optim_wrapper = cfg.param_scheduler = None
+    if data and data.images:
+        for dataset in datasets(cfg, ("test_dataloader",)):
+            dataset.holdout = 0.0
+    skip_training_images(cfg, "test_dataloader")
+    if show or show_dir:
+        if "visualization" not in cfg.default_hooks:
+            raise InputError("Set default_hooks.visualization=dict(type='CODVisualizationHook').")
+        cfg.default_hooks.visualization.update(draw=True, show=show, wait_time=wait_time)
+        if show_dir:
+            cfg.visualizer.save_dir = str(show_dir)
+    if out:
+        _metric(cfg, "--out", "CODMetric", "IoUMetric").output_dir = str(out)
+    if edges:
+        if out and Path(edges).resolve() == Path(out).resolve():
+            raise InputError("--edges and --out would write the same files. Give two folders.")
+        _metric(cfg, "--edges", "CODMetric").edge_dir = str(edges)
+        cfg.model.test_cfg.edges = True
+    if report:
+        metric = _metric(cfg, "--report", "CODMetric")
+        metric.report_dir = str(report)
+        metric.setdefault("method", Path(model).name.removesuffix(".py"))
+    if tta:
+        for dataset in datasets(cfg, ("test_dataloader",)):
+            dataset.pipeline = cfg.tta_pipeline
+        cfg.model = dict(cfg.tta_model, module=cfg.model)
+    with running(cfg) as runner:
+        return runner.test()
+
+
+def _metric(cfg: Any, flag: str, *types: str) -> Any:
+    evaluator = cfg.test_evaluator
+    metrics = evaluator if isinstance(evaluator, list) else [evaluator]
+    for metric in metrics:
+        if metric.type in types or (flag == "--out" and len(metrics) == 1):
+            return metric
+    raise InputError(f"{flag} needs {' or '.join(types)} in the config's test_evaluator.")

@@ -1,0 +1,31 @@
+"""``cisnet config``."""
+
+import argparse
+from pathlib import Path
+
+from ..errors import InputError
+from ..io.atomic import write_atomically
+from ..zoo.configs import read_config
+from ..zoo.shipped import MODELS, shipped_configs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", help="a shipped config, or a file (default: list them)")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="a new .py (default: print it)")
+
+
+def run(args: argparse.Namespace) -> None:
+    if not args.name:
+        if args.out:
+            raise InputError("--out needs a config's name. `cisnet config` lists them.")
+        print(*(f"{name} ({config})" for name, config in MODELS.items()), sep="\n")
+        print(*shipped_configs(), sep="\n")
+        return
+    text = read_config(args.name, run_imports=False).pretty_text
+    if not args.out:
+        print(text, end="")
+    elif args.out.suffix != ".py" or args.out.exists():
+        raise InputError(f"Cannot write {args.out}. Name a .py file that is not there yet.")
+    else:
+        write_atomically(args.out, text.encode())
+        print(f"Wrote {args.out}")

@@ -1,0 +1,50 @@
+"""``cisnet inspect``."""
+
+import argparse
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ..errors import InputError
+from ..io.images import read_image
+from ..io.levels import to_levels
+from ..reports.sheet import overlay, shrink, write_sheet
+from .options import add_model_arguments
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("image", type=Path)
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .png")
+    add_model_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.out.suffix.lower() != ".png" or args.out.resolve() == args.image.resolve():
+        raise InputError(f"Cannot write {args.out}. Name a .png that is not the image.")
+    rgb = read_image(args.image)
+    from ..apis.torch_network import TorchNetwork
+    from ..inference.source import ModelSource
+    from ..models.inspection import trace_head
+
+    network = TorchNetwork(ModelSource(args.model, args.checkpoint, args.backbone))
+    maps: list[np.ndarray] = []
+    rows = trace_head(
+        network.model.decode_head, lambda: maps.append(network.run(network.prepare(rgb)))
+    )
+    size = shrink(rgb).shape[1::-1]
+    first = [
+        ("Image", rgb),
+        ("Probability", to_levels(maps[0])),
+        ("Mask", overlay(rgb, maps[0] > network.threshold)),
+    ]
+    heat = [(title, [(text, _heat(x, size)) for text, x in tiles]) for title, tiles in rows]
+    write_sheet(args.out, [("Prediction", first), *heat])
+    print(f"Wrote {args.out}")
+
+
+def _heat(activity: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
+    """RGB colours over the map's own range."""
+    low, high = np.percentile(activity, (0.5, 99.5))  # the border's padding makes outliers
+    share = np.clip((cv2.resize(activity, size) - low) / max(high - low, 1e-12), 0, 1)
+    return cv2.applyColorMap(to_levels(share), cv2.COLORMAP_INFERNO)[..., ::-1]

@@ -1,0 +1,58 @@
+"""``cisnet predict``."""
+
+import argparse
+import sys
+from collections import Counter
+from pathlib import Path
+
+from .. import Predictor
+from ..errors import InputError, listing
+from ..inference.batch import run_plan
+from ..inference.jobs import ENDINGS, plan_jobs
+from ..inference.runtimes import RUNTIMES
+from .options import add_model_arguments
+
+KINDS = {
+    "masks": "a binary mask",
+    "overlays": "the image with the objects marked",
+    "cutouts": "the objects on a transparent ground",
+    "json": "each object's box, area and confidence",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs", nargs="+", type=Path, metavar="INPUT", help="images, videos or folders of them"
+    )
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="for the maps, as <stem>.png"
+    )
+    for kind, about in KINDS.items():
+        parser.add_argument(
+            f"--{kind}", action="store_true", help=f"<stem>{ENDINGS[kind]}: {about}"
+        )
+    parser.add_argument("--threshold", type=float, help="for the masks (default: the model's, 0.5)")
+    group = add_model_arguments(parser, ", or an exported file")
+    group.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU, if there is one)")
+    group.add_argument("--runtime", choices=RUNTIMES, help="default: the fastest for the job")
+    group.add_argument("--precision", choices=["auto", "float32"], help="float32 is slower")
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.out.exists() and not args.out.is_dir():
+        raise InputError(f"{args.out} is a file. --out takes a folder.")
+    plan = plan_jobs(args.inputs, args.out, [kind for kind in KINDS if getattr(args, kind)])
+    if plan.others:
+        counts = Counter(file.suffix.lower() or "with no suffix" for file in plan.others)
+        found = ", ".join(f"{count} {suffix}" for suffix, count in counts.most_common(5))
+        print(f"Skipped files of other kinds: {found}", file=sys.stderr)
+    if plan.jobs:
+        keys = ("runtime", "backbone", "precision", "threshold")
+        settings = {key: getattr(args, key) for key in keys}
+        predictor = Predictor(args.model, args.checkpoint, args.device, **settings)
+        done = run_plan(predictor, plan)
+        print(f"{done:,} done with {predictor.runtime}, in {args.out}")
+    elif not plan.failures:
+        raise InputError("There is no image or video there. Convert others, such as HEIC, to JPEG.")
+    if failures := plan.failures:
+        raise InputError(f"{len(failures):,} not done:{listing(failures, len(failures))}")

@@ -1,0 +1,71 @@
+"""``cisnet score``."""
+
+import argparse
+from pathlib import Path
+
+from ..errors import InputError
+from ..io.folders import PICTURE_SUFFIXES
+from ..metrics import KEYS, PAPER_MEASURES, check_measures
+from ..parallel import default_workers
+from ..reports.summary import Summary, check_baseline, printable
+from ..reports.text import interval_tables, score_table
+from ..reports.write import FORMATS
+from ..scoring.plan import plan
+from ..scoring.run import score_jobs
+from .data_options import add_exclude_argument
+from .options import positive
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("preds", type=Path, help="a folder of maps, or a tree of <method>/<set>/")
+    parser.add_argument("masks", type=Path, help="a folder of masks, or a data root")
+    parser.add_argument("--subset", action="store_true", help="score only the masks with a map")
+    parser.add_argument("--sets", nargs="+", default=[], metavar="SET", help="only these of a tree")
+    add_exclude_argument(parser)
+    parser.add_argument(
+        "--measures",
+        nargs="+",
+        default=PAPER_MEASURES,
+        metavar="KEY",
+        help=f"the tables' columns: all, or any of {', '.join(KEYS)}",
+    )
+    parser.add_argument("--baseline", metavar="METHOD", help="to compare with (default: the best)")
+    parser.add_argument("--digits", type=positive, default=3, help="decimals in the tables")
+    parser.add_argument("--workers", type=positive, default=default_workers(), help="threads")
+    outputs = parser.add_argument_group("files to write")
+    outputs.add_argument("--report", type=Path, metavar="DIR", help="all of the following")
+    for flag, form in FORMATS.items():
+        outputs.add_argument(f"--{flag}", type=Path, metavar="FILE", help=form.about)
+
+
+def run(args: argparse.Namespace) -> None:
+    measures = check_measures(args.measures)
+    outputs = _outputs(args)
+    jobs = plan(args.preds, args.masks, args.subset, args.exclude, args.sets)
+    check_baseline(args.baseline, list(dict.fromkeys(m for job in jobs for m in job.maps)))
+    for line in (line for job in jobs for note in job.notes for line in note.splitlines()):
+        print(printable(line))
+
+    results = score_jobs(jobs, args.workers)
+    summary = Summary(results, measures, args.baseline, args.digits)
+    for name, method, scores in summary.rows():
+        if scores.resized:
+            print(printable(f"{method} on {name}: {scores.resized:,} maps resized to their masks"))
+    print(f"\n{score_table(summary)}\n\n{interval_tables(summary)}")
+    for flag, path in outputs:
+        FORMATS[flag].write(summary, path)
+        print(f"Wrote {path}")
+
+
+def _outputs(args: argparse.Namespace) -> list[tuple[str, Path]]:
+    """Each file to write, checked before the work starts."""
+    outputs = [(flag, getattr(args, flag)) for flag in FORMATS if getattr(args, flag)]
+    if args.report:
+        outputs += [(flag, args.report / form.file_name) for flag, form in FORMATS.items()]
+    owners: dict[Path, str] = {}
+    for flag, path in outputs:
+        if path.is_dir() or path.suffix.lower() in PICTURE_SUFFIXES:
+            raise InputError(f"--{flag} writes a text file, but {path} is a folder or a picture.")
+        if owners.setdefault(path.resolve(), flag) != flag:
+            raise InputError(f"Two outputs would be written to {path}. Give each its own file.")
+    return outputs

@@ -1,0 +1,26 @@
+"""``cisnet test``."""
+
+import argparse
+
+from .run_options import add_run_arguments, run_settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("config", help="a config file, or a shipped config's name")
+    parser.add_argument("checkpoint", nargs="?", help="not needed for small and base")
+    parser.add_argument("--out", metavar="DIR", help="write 8-bit maps as DIR/<set>/<name>.png")
+    parser.add_argument("--edges", metavar="DIR", help="write EAMNet's edge maps likewise")
+    parser.add_argument("--report", metavar="DIR", help="write the tables and the HTML report")
+    parser.add_argument("--tta", action="store_true", help="average over flips and scales")
+    parser.add_argument("--show", action="store_true", help="show each prediction in a window")
+    parser.add_argument("--show-dir", metavar="DIR", help="write each prediction over its image")
+    parser.add_argument("--wait-time", type=float, default=2, help="seconds to show each")
+    add_run_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    settings = run_settings(args)
+    from ..apis import test
+
+    keys = ("out", "edges", "report", "tta", "show", "show_dir", "wait_time")
+    test(args.config, args.checkpoint, **{key: getattr(args, key) for key in keys}, **settings)

@@ -1,0 +1,31 @@
+"""``cisnet train``."""
+
+import argparse
+
+from ..data.splits import OWN_DATA_HOLDOUT
+from .run_options import add_run_arguments, run_settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("config", help="a config file, or a shipped config's name")
+    parser.add_argument("--resume", action="store_true", help="go on from the latest checkpoint")
+    parser.add_argument("--amp", action="store_true", help="mixed precision on any hardware")
+    parser.add_argument(
+        "--load-from", metavar="CHECKPOINT", help="weights to fine-tune: a file, small or base"
+    )
+    parser.add_argument(
+        "--holdout",
+        type=float,
+        metavar="SHARE",
+        help="the share of the training images to validate on instead "
+        f"(default: {OWN_DATA_HOLDOUT} with --images, else the config's)",
+    )
+    add_run_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    settings = run_settings(args)
+    from ..apis import train
+
+    own = {key: getattr(args, key) for key in ("load_from", "resume", "holdout", "amp")}
+    train(args.config, **own, **settings)

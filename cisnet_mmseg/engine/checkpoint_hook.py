@@ -1,0 +1,134 @@
+"""Checkpoints that hold only tensors and plain values."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from mmengine.dist import is_main_process, master_only
+from mmengine.hooks import CheckpointHook
+from mmengine.runner import Runner
+from mmseg.registry import HOOKS
+
+from ..errors import InputError
+from ..io.atomic import PARTIAL
+from ..zoo.formats import FORMAT_KEY, FORMATS
+from .storage import AtomicBackend
+
+
+@HOOKS.register_module()
+class PlainCheckpointHook(CheckpointHook):
+    """``CheckpointHook`` whose files load with ``weights_only=True``, on either MM stack.
+
+    A file appears whole or not at all, and an older one goes only once its successor is there. A
+    run that starts afresh first moves an earlier run's checkpoints out of its way.
+    """
+
+    def __init__(self, **kwargs: Any) -> None:
+        if not kwargs.get("backend_args") and "://" not in str(kwargs.get("out_dir")):
+            kwargs["backend_args"] = dict(backend="cisnet_atomic")
+        super().__init__(**kwargs)
+
+    def before_train(self, runner: Runner) -> None:
+        super().before_train(runner)
+        for path in Path(self.out_dir).glob(f"{PARTIAL}*"):  # from a run that was killed
+            if path.is_file():  # an export's draft is a folder
+                path.unlink(missing_ok=True)
+        if runner.iter == 0:
+            self._set_aside(runner)
+        for optimizer in _optimizers(runner):
+            # A fused step reads a parameter and its moments in memory order, so they must agree.
+            for parameter, state in optimizer.state.items():
+                for key, value in state.items():
+                    if torch.is_tensor(value) and value.ndim == 4:
+                        state[key] = torch.empty_like(parameter).copy_(value)
+
+    @master_only
+    def _set_aside(self, runner: Runner) -> None:
+        folder = Path(self.out_dir)
+        ours = (self.filename_tmpl.format("*"), "best_*.pth")
+        if earlier := [path for pattern in ours for path in folder.glob(pattern)]:
+            aside = folder / f"before_{runner.timestamp}"
+            aside.mkdir(exist_ok=True)
+            for path in earlier:
+                path.rename(aside / path.name)
+            Path(runner.work_dir, "last_checkpoint").unlink(missing_ok=True)
+            runner.logger.info(f"Moved {len(earlier)} checkpoints of an earlier run to {aside}")
+
+    def _save_checkpoint(self, runner: Runner) -> None:
+        if not all(parameter.isfinite().all() for parameter in runner.model.parameters()):
+            raise InputError(
+                f"The weights are no longer finite at step {runner.iter}, so they were not saved. "
+                "Lower the learning rate, or set model.precision=float32."
+            )
+        super()._save_checkpoint(runner)
+        self._sweep()
+
+    def _save_best_checkpoint(self, runner: Runner, metrics: dict) -> None:
+        super()._save_best_checkpoint(runner, metrics)
+        self._sweep()
+
+    def _save_checkpoint_with_step(self, runner: Runner, step: int, meta: dict) -> None:
+        # mmengine's own rewrites `last_checkpoint` in place, where a kill would leave it empty.
+        outdated = None
+        if self.max_keep_ckpts > 0 and step not in self.keep_ckpt_ids:
+            if len(self.keep_ckpt_ids) == self.max_keep_ckpts:
+                outdated = self._path(self.keep_ckpt_ids[0])
+            self.keep_ckpt_ids.append(step)
+            runner.message_hub.update_info("keep_ckpt_ids", list(self.keep_ckpt_ids))
+        self.last_ckpt = self._path(step)
+        runner.message_hub.update_info("last_ckpt", self.last_ckpt)
+        runner.save_checkpoint(
+            self.out_dir,
+            self.filename_tmpl.format(step),
+            save_optimizer=self.save_optimizer,
+            save_param_scheduler=self.save_param_scheduler,
+            meta=meta,
+            by_epoch=self.by_epoch,
+            backend_args=self.backend_args,
+            **self.args,
+        )
+        if is_main_process():
+            AtomicBackend().put(self.last_ckpt.encode(), Path(runner.work_dir, "last_checkpoint"))
+            if outdated and self.file_backend.isfile(outdated):
+                self.file_backend.remove(outdated)
+
+    def _path(self, step: int) -> str:
+        return self.file_backend.join_path(self.out_dir, self.filename_tmpl.format(step))
+
+    def _sweep(self) -> None:
+        if isinstance(self.file_backend, AtomicBackend):
+            self.file_backend.sweep(Path(self.out_dir))
+
+    def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
+        checkpoint["meta"][FORMAT_KEY] = FORMATS["checkpoint"]
+        # The log's buffers are pickled objects, and the log files have their values.
+        hub = checkpoint["message_hub"]
+        hub["log_scalars"] = {}
+        hub["resumed_keys"] = dict.fromkeys(hub["runtime_info"], True)
+        for key in checkpoint.keys() - {"state_dict"}:
+            checkpoint[key] = _plain(checkpoint[key])
+
+    def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
+        # These belong to this machine's torch, not to the one that saved: torch 2.1 cannot fuse
+        # on a CPU, and later ones take an AdamW without the second key for Adam.
+        local = ("fused", "decoupled_weight_decay")
+        for optimizer in _optimizers(runner):
+            for group in checkpoint.get("optimizer", {}).get("param_groups", []):
+                group.update({k: v for k, v in optimizer.defaults.items() if k in local})
+
+
+def _optimizers(runner: Runner) -> list[torch.optim.Optimizer]:
+    """The run's optimiser; none in a test run, where it is still a config."""
+    optimizer = getattr(runner.optim_wrapper, "optimizer", None)
+    return [optimizer] if isinstance(optimizer, torch.optim.Optimizer) else []
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):  # a scheduler's state may hold its own methods
+        return {_plain(k): _plain(v) for k, v in value.items() if not callable(v)}
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(_plain, value))
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return value

@@ -1,0 +1,1 @@
+"""Prediction. torch is imported only where a model needs it."""

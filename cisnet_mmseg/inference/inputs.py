@@ -1,0 +1,93 @@
+"""The forms in which a program can hand over an image."""
+
+import io
+import os
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from PIL import Image, ImageFile
+
+from ..errors import ImageError
+from ..io import StrPath
+from ..io.images import read_image, to_rgb
+from ..io.pictures import decoding, name_of
+from ..io.video import VIDEO_SUFFIXES
+
+Picture = StrPath | bytes | bytearray | memoryview | IO[bytes] | np.ndarray | Image.Image
+
+
+def is_several(given: Any) -> bool:
+    """Whether it is a collection of images, and not one image."""
+    if isinstance(given, np.ndarray):
+        return given.ndim == 4
+    is_one = isinstance(given, str | bytes | bytearray | memoryview) or hasattr(given, "read")
+    return isinstance(given, Iterable) and not is_one
+
+
+def take(picture: Picture) -> Callable[[], np.ndarray]:
+    """Copies at once whatever the caller could change, and leaves the decoding for any thread.
+
+    The function that it returns gives (H, W, 3) uint8 pixels in RGB order.
+    """
+    if isinstance(picture, str | os.PathLike):
+        return partial(read_image, _photo_path(picture))
+    if isinstance(picture, bytes | bytearray | memoryview):
+        return partial(read_image, bytes(picture))
+    if isinstance(picture, np.ndarray | Image.Image):
+        rgb = _from_array(picture) if isinstance(picture, np.ndarray) else _from_pillow(picture)
+        return lambda: rgb
+    if hasattr(picture, "read"):
+        return partial(read_image, _from_file(picture))
+    raise ImageError(
+        f"Cannot read a {type(picture).__name__}. Give a path, a file's bytes, an open file, "
+        "a NumPy array or a Pillow image."
+    )
+
+
+def _photo_path(name: StrPath) -> Path:
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib's fails on "~photo.jpg")
+    if os.path.isdir(path):  # noqa: PTH112 (pathlib's fails on a name that is too long)
+        raise ImageError(f"{name} is a folder. Give a list of its files, or use `cisnet predict`.")
+    if path.suffix.lower() in VIDEO_SUFFIXES:
+        raise ImageError(f"{name} is a video. Give its frames, or use `cisnet predict`.")
+    return path
+
+
+def _from_file(file: IO[bytes]) -> bytes:
+    if not isinstance(file, io.TextIOBase):
+        with decoding(name_of(file)):
+            content = file.read()
+        if content == b"":
+            raise ImageError("The open file has no bytes left to read. Call its seek(0) first.")
+        if isinstance(content, bytes):
+            return content
+    raise ImageError("The open file gives no bytes. Give one that was opened with mode 'rb'.")
+
+
+def _from_array(array: np.ndarray) -> np.ndarray:
+    layout = array.ndim == 2 or array.shape[2:] in ((1,), (3,), (4,))
+    if array.dtype != np.uint8 or not layout or not array.size:
+        raise ImageError(
+            f"The array is {array.dtype} of shape {array.shape}. Give uint8 from 0 to 255, as "
+            "(height, width, 3) in RGB order, or several as (N, height, width, 3)."
+        )
+    pixels = np.atleast_3d(array)[..., :3]
+    return np.broadcast_to(pixels, (*pixels.shape[:2], 3)).copy()
+
+
+def _from_pillow(image: Image.Image) -> np.ndarray:
+    name = name_of(getattr(image, "filename", None) or image)
+    if not image.width * image.height:
+        raise ImageError("The image has no pixels. Give one of at least 1 x 1.")
+    with decoding(name):
+        try:
+            copy = image.copy()
+        except (AssertionError, AttributeError):
+            raise ImageError("The image's file was closed. Call its load() before that.") from None
+        # Only an image straight from a file is known to hold the pixels that its EXIF tag is about.
+        if not isinstance(image, ImageFile.ImageFile):
+            copy.info.pop("exif", None)
+        return to_rgb(copy, name)

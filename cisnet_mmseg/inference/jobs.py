@@ -1,0 +1,99 @@
+"""Which file each input becomes. Nothing of a user's is ever in a job's way."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import filterfalse
+from pathlib import Path
+
+from ..io.folders import PICTURE_SUFFIXES, walk
+from ..io.png import is_signed
+from ..io.video import VIDEO_SUFFIXES
+
+#: What follows the stem in each kind of output.
+ENDINGS = {
+    "map": ".png",
+    "masks": ".mask.png",
+    "overlays": ".overlay.png",
+    "cutouts": ".cutout.png",
+    "json": ".objects.json",
+    "video": ".overlay.mp4",
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    """An input, and its outputs by kind."""
+
+    file: Path
+    outputs: dict[str, Path]
+
+
+@dataclass
+class Plan:
+    """The jobs, a line for each input that cannot be one, and the files that are no pictures."""
+
+    jobs: list[Job] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    others: list[Path] = field(default_factory=list)
+
+
+def plan_jobs(inputs: Sequence[Path], out: Path, kinds: Sequence[str]) -> Plan:
+    """Plans a map for each image, with the other ``kinds``, and an overlay for each video."""
+    plan = Plan()
+    jobs: dict[tuple[Path, Path], Job] = {}
+    for file, name in _files(inputs, plan):
+        wanted = ["video"] if file.suffix.lower() in VIDEO_SUFFIXES else ["map", *kinds]
+        outputs = {kind: out / name.with_name(name.stem + ENDINGS[kind]) for kind in wanted}
+        jobs.setdefault((file.resolve(), name), Job(file, outputs))
+
+    claims = defaultdict(list)
+    for job in jobs.values():
+        for path in job.outputs.values():
+            claims[_spelling(path)].append(job.file)
+    sources = {file for file, _ in jobs}
+    for job in jobs.values():
+        if fault := _obstacle(job, claims, sources):
+            plan.failures.append(f"{job.file}: {fault}")
+        else:
+            plan.jobs.append(job)
+    return plan
+
+
+def _files(inputs: Sequence[Path], plan: Plan) -> Iterator[tuple[Path, Path]]:
+    """Each file, and its path inside the folder that was named."""
+    for path in inputs:
+        if path.is_file():
+            yield path, Path(path.name)
+        elif path.is_dir():
+            tree = walk(path, lambda error: plan.failures.append(str(error)))
+            files = (parent / name for parent, _, names in tree for name in names)
+            for file in filterfalse(_is_ours, files):
+                if file.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
+                    yield file, file.relative_to(path)
+                else:
+                    plan.others.append(file)
+        else:
+            plan.failures.append(f"{path}: there is no such file or folder. Check the path.")
+
+
+def _is_ours(path: Path) -> bool:
+    """Whether an earlier run wrote it."""
+    return path.name.endswith((ENDINGS["json"], ENDINGS["video"])) or is_signed(path)
+
+
+def _spelling(path: Path) -> str:
+    """Paths that some file systems take for one have the same."""
+    return unicodedata.normalize("NFC", str(path)).casefold()
+
+
+def _obstacle(job: Job, claims: dict[str, list[Path]], sources: set[Path]) -> str | None:
+    for path in job.outputs.values():
+        if rivals := [file for file in claims[_spelling(path)] if file is not job.file]:
+            return f"{rivals[0]} would be written to {path} too. Rename one, or run them apart."
+        if path.exists() and path.resolve() in sources:
+            return f"its output {path} is an input. Give another --out."
+        if path.exists() and not _is_ours(path):
+            return f"{path} is there already and is not one of our outputs. Give another --out."
+    return None

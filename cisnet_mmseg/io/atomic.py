@@ -1,0 +1,29 @@
+"""Writes files whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+PARTIAL = ".partial-"  # how the name of a file that is still being written starts
+
+
+def write_atomically(path: Path, content: bytes, durable: bool = False) -> None:
+    """Writes a file whole or not at all. A ``durable`` one also survives a power cut."""
+    with replacing(path) as partial, partial.open("wb") as file:
+        file.write(content)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Makes the folder and gives a hidden file in it, which replaces ``path`` if all goes well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{PARTIAL}{os.getpid()}-{path.name}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

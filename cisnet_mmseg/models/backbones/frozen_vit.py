@@ -1,0 +1,102 @@
+"""A timm vision transformer that is never trained or saved."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import timm
+import torch
+from mmengine.model import BaseModule
+from mmseg.registry import MODELS
+from timm.models import VisionTransformer
+from torch import Tensor, nn
+
+from ...devices import autocast_dtype
+from ...errors import InputError
+from .attention import AttentionSwitch
+from .feature_cache import FeatureCache
+from .pretrained import load_timm_weights
+
+_REMEDY = """Download model.safetensors from https://huggingface.co/{} and name it:
+  --backbone FILE, for cisnet predict, export and inspect
+  Predictor(backbone=FILE), in Python
+  --cfg-options model.backbone.checkpoint=FILE, for training and testing"""
+
+
+@MODELS.register_module()
+class FrozenViT(BaseModule):
+    """Returns the image, and the normalised tokens of ``blocks`` joined into one (B, C, h, w) map.
+
+    The transformer is no submodule, so no checkpoint holds it. It loads at first use, from
+    ``checkpoint`` or the hub.
+
+    Args:
+        model_name: A plain vision transformer of timm's.
+        img_size: The usual side of the input. Any multiple of the patch size works.
+        blocks: Which blocks to tap, counted from 1.
+    """
+
+    def __init__(
+        self,
+        model_name: str,
+        img_size: int,
+        blocks: Sequence[int] = (6, 9, 11, 12),
+        checkpoint: str | None = None,
+        **timm_args: Any,
+    ) -> None:
+        super().__init__()
+        self.arguments: dict[str, Any] = dict(timm_args, model_name=model_name, img_size=img_size)
+        self.blocks = sorted(blocks)
+        self.checkpoint = checkpoint
+        self.cache: FeatureCache | None = None  #: used in training, if a hook sets it
+        self._loaded: dict[tuple[torch.device, torch.dtype], VisionTransformer] = {}
+
+    def transformer(self, device: torch.device, dtype: torch.dtype) -> VisionTransformer:
+        """The transformer, with its matrices stored as ``dtype`` so that no step casts them."""
+        if (device, dtype) not in self._loaded:
+            vit = self._load().to(device)
+            for module in vit.modules():
+                if isinstance(module, nn.Linear):
+                    module.to(dtype)
+            AttentionSwitch(vit).select(device, dtype)
+            self._loaded = {(device, dtype): vit}
+        return self._loaded[device, dtype]
+
+    def _load(self) -> VisionTransformer:
+        with torch.device("meta"):
+            vit = timm.create_model(**self.arguments, num_classes=0, dynamic_img_size=True)
+        if not isinstance(vit, VisionTransformer):
+            raise InputError(
+                f"FrozenViT needs a plain vision transformer, not {type(vit).__name__}."
+            )
+        cfg: Any = vit.pretrained_cfg
+        remedy = _REMEDY.format(cfg.get("hf_hub_id", "timm"))
+        load_timm_weights(vit.to_empty(device="cpu"), cfg, self.checkpoint, remedy)
+        return vit.eval().requires_grad_(False)
+
+    def tokens(self, images: Tensor) -> Tensor:
+        """The tapped tokens as a channels-last map."""
+        dtype = autocast_dtype(images.device) or images.dtype
+        vit = self.transformer(images.device, dtype)
+        maps: Any = vit.forward_intermediates(
+            images,
+            indices=[block - 1 for block in self.blocks],
+            norm=True,
+            stop_early=True,
+            output_fmt="NLC",
+            intermediates_only=True,
+        )
+        patch = vit.patch_embed.patch_size
+        grid = images.shape[2] // patch[0], images.shape[3] // patch[1]
+        return torch.cat([x.to(dtype) for x in maps], dim=2).unflatten(1, grid).permute(0, 3, 1, 2)
+
+    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        if self.cache is None or not self.training:
+            return images, self.tokens(images)
+        dtype = autocast_dtype(images.device) or images.dtype
+        file = Path(self.checkpoint or "").expanduser()
+        stamp = file.stat().st_mtime_ns if file.is_file() else None
+        identity = repr(
+            (sorted(self.arguments.items()), self.blocks, self.checkpoint, stamp, dtype)
+        )
+        return images, self.cache.features(images, self.tokens, identity, dtype)

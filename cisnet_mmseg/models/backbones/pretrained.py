@@ -1,0 +1,86 @@
+"""Pretrained timm weights, loaded whole or not at all."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import timm
+from huggingface_hub import try_to_load_from_cache
+from mmengine.logging import print_log
+from mmengine.registry import WEIGHT_INITIALIZERS
+from torch import nn
+
+from ...errors import InputError, listing
+from ..misfits import misfits
+
+
+def load_timm_weights(
+    model: nn.Module, pretrained_cfg: Any, checkpoint: str | None, remedy: str
+) -> None:
+    """Fills every tensor of ``model``, a timm model or its leading layers, from a file or the hub.
+
+    Raises :class:`InputError`, ending in ``remedy``, if the weights cannot be had or do not fit.
+    """
+    architecture = pretrained_cfg["architecture"]
+    source = checkpoint or pretrained_cfg.get("hf_hub_id")
+    try:
+        # A cached file is used as it is, without asking the hub whether it has changed.
+        cached = checkpoint or try_to_load_from_cache(source, "model.safetensors")
+        if isinstance(cached, str):
+            weights = timm.models.load_state_dict(str(Path(cached).expanduser().absolute()))
+        else:
+            weights = timm.models.load_state_dict_from_hf(pretrained_cfg["hf_hub_id"])
+        # Each timm family renames its authors' keys in a function of this name.
+        family = sys.modules[timm.models.model_entrypoint(architecture).__module__]
+        if hasattr(family, "checkpoint_filter_fn"):
+            weights = family.checkpoint_filter_fn(weights, model)
+    except Exception as error:  # the hub, pickle and safetensors share no narrower class
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise InputError(
+            f"Cannot get the weights of {architecture} from {source}: {cause}\n{remedy}"
+        ) from error
+
+    found = {_dotted(key): tensor for key, tensor in weights.items()}
+    own = model.state_dict()
+    # Older files have no counters of batches.
+    loaded = {key: own[key] for key in own if key.endswith("num_batches_tracked")}
+    loaded |= {key: found.pop(_dotted(key)) for key in own if _dotted(key) in found}
+    # A classifier may be left over. More blocks in a stage mean a deeper model of the family.
+    stages = tuple(f"{_dotted(name)}." for name, _ in model.named_children())
+    if faults := misfits(own, loaded) + [f"{k} is extra" for k in found if k.startswith(stages)]:
+        raise InputError(f"{source} does not fit {architecture}:{listing(faults, 5)}\n{remedy}")
+    model.load_state_dict(loaded)
+    print_log(f"Loaded {len(own)} tensors of {architecture} from {source}", logger="current")
+
+
+def _dotted(key: str) -> str:
+    """One spelling for ``stages.0`` and ``stages_0``, as timm's feature extractors rename it."""
+    return key.replace("_", ".")
+
+
+@WEIGHT_INITIALIZERS.register_module()
+class TimmPretrained:
+    """``init_cfg`` for ``mmpretrain.TIMMBackbone``: ImageNet weights from the hub or a file.
+
+    ``checkpoint`` is a file of timm's or of the model's authors. Unlike ``pretrained=True``, this
+    runs only when training starts; unlike stock ``Pretrained``, it fails on weights that misfit.
+    """
+
+    def __init__(self, checkpoint: str | None = None) -> None:
+        self.checkpoint = checkpoint
+
+    def __call__(self, backbone: Any) -> None:
+        if not hasattr(backbone, "timm_model"):
+            raise InputError(
+                f"TimmPretrained is for mmpretrain.TIMMBackbone, not {type(backbone).__name__}. "
+                "Use init_cfg=dict(type='Pretrained', checkpoint=...)."
+            )
+        cfg = backbone.timm_model.pretrained_cfg
+        remedy = (
+            f"Download model.safetensors from https://huggingface.co/{cfg.get('hf_hub_id', 'timm')}"
+            " (or the authors' .pth) and add\n"
+            "  --cfg-options model.backbone.init_cfg.checkpoint=FILE\n"
+            "or, to train from random weights on purpose,\n"
+            "  --cfg-options model.backbone.init_cfg=None"
+        )
+        load_timm_weights(backbone.timm_model, cfg, self.checkpoint, remedy)

@@ -1,0 +1,5 @@
+"""Necks."""
+
+from .token_pyramid import TokenPyramid
+
+__all__ = ["TokenPyramid"]

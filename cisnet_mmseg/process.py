@@ -1,0 +1,76 @@
+"""Every setting that affects the whole process. Importing the package changes none of them."""
+
+import atexit
+import ctypes
+import gc
+import logging
+import os
+import platform
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+#: The largest picture that is decoded. It leaves room for 200-megapixel cameras.
+MAX_PIXELS = 250_000_000
+
+_own_process = False
+
+
+def tune_process() -> None:
+    """Gives this process the settings that the commands run with. Call it once, at the start.
+
+    glibc keeps up to 1 GB of freed memory for reuse, which makes torch faster on a CPU. Pillow
+    opens photos of up to 250 megapixels. Warnings that a user can do nothing about are hidden.
+    """
+    _keep_freed_memory()
+    tune_decoders()
+    hide_library_warnings()
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the kernel, which must zero the next one's pages."""
+    if platform.libc_ver()[0] == "glibc" and "MALLOC_TRIM_THRESHOLD_" not in os.environ:
+        trim_threshold, mmap_threshold = -1, -3
+        for setting in (trim_threshold, mmap_threshold):
+            ctypes.CDLL(None).mallopt(setting, 2**30)
+
+
+def tune_decoders() -> None:
+    """Raises Pillow's pixel limit to ours, and keeps the decoders' own logs off the terminal."""
+    from PIL import Image
+
+    if Image.MAX_IMAGE_PIXELS:
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+    # A damaged TIFF would print a line for each of its tags, up to thousands, ahead of our error.
+    if not (logger := logging.getLogger("tifffile")).handlers:
+        logger.addHandler(logging.NullHandler())
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+
+
+def hide_library_warnings() -> None:
+    """Hides warnings about calls inside the MM libraries, which a user cannot change."""
+    for text in ("``build_loss`` would be", "TypedStorage is", ".*broadcast_buffers"):
+        warnings.filterwarnings("ignore", text)
+    warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*mmpretrain")
+
+
+def own_the_process() -> None:
+    """For commands: the collector may skip what was imported, and all that is left at exit."""
+    global _own_process
+    _own_process = True
+    atexit.register(gc.freeze)
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Pauses the collector, whose passes over the new objects would take a third of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if _own_process:
+            gc.freeze()
+        if enabled:
+            gc.enable()

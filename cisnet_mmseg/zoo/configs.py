@@ -1,0 +1,24 @@
+"""Reads a config without loading torch."""
+
+from typing import Any
+
+from ..errors import InputError
+from ..io import StrPath
+from .shipped import find_config
+
+
+def read_config(name: StrPath, run_imports: bool = True) -> Any:
+    """An mmengine ``Config``, by path or name. ``run_imports`` runs its ``custom_imports``."""
+    from mmengine.config import Config
+
+    path = find_config(name)
+    try:
+        cfg = Config.fromfile(path, import_custom_modules=run_imports)
+    except (SyntaxError, NameError, KeyError, OSError, UnicodeError) as error:
+        raise InputError(
+            f"Cannot read the config {path}: {error}\n"
+            "It must be a .py file in UTF-8, with no byte-order mark, whose `_base_` files exist."
+        ) from error
+    if "model" not in cfg:
+        raise InputError(f"{path} has no `model`. Inherit from a config with `_base_ = [FILE]`.")
+    return cfg
