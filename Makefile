@@ -3,6 +3,7 @@ BIN := .venv/bin
 OPENMMLAB := .venv-openmmlab
 # The tests' oracle. Its own requirements would bring a second OpenCV and an older NumPy.
 ORACLE := --no-deps pysodmetrics==1.6.2
+WORKERS ?= --numprocesses 2 --dist worksteal
 
 .PHONY: demo install test test-gpu test-openmmlab test-wheel
 
@@ -15,7 +16,8 @@ test: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -q
+	$(BIN)/python -c 'import sys; exit(sys.version_info >= (3, 11))' || $(BIN)/lint-imports --no-logo
+	$(BIN)/pytest -q $(WORKERS)
 
 # On a machine with a CUDA device: its tests, then its benchmarks.
 test-gpu: .venv/.dev
@@ -28,7 +30,7 @@ test-wheel:
 
 # The same tests on OpenMMLab's own releases. Needs micromamba.
 test-openmmlab: $(OPENMMLAB)/.installed install
-	CISNET_OTHER_PYTHON=$(CURDIR)/$(BIN)/python $(OPENMMLAB)/bin/python -m pytest -q
+	CISNET_OTHER_PYTHON=$(CURDIR)/$(BIN)/python $(OPENMMLAB)/bin/python -m pytest -q $(WORKERS)
 
 # opencv-python cannot be imported without libGL, which slim containers lack.
 define ensure-opencv

@@ -47,8 +47,8 @@ def time_predict(photos: list[str], work: Path, count: int) -> list[list[str]]:
     }
     Image.open(photos[0]).resize((6000, 4000)).save(work / "large/photo.jpg", quality=92)
 
-    def ours(folder: Path) -> tuple[float, float]:
-        return run_cisnet("predict", folder, "--out", work / "o", CISNET_CACHE=str(work))
+    def ours(folder: Path, *flags: str) -> tuple[float, float]:
+        return run_cisnet("predict", folder, "--out", work / "o", *flags, CISNET_CACHE=str(work))
 
     def usual(folder: Path) -> float:
         return script("small", find_checkpoint("small"), folder, work / "u")
@@ -56,11 +56,13 @@ def time_predict(photos: list[str], work: Path, count: int) -> list[list[str]]:
     rounds = {name: range(1 if "folder" in name else 5) for name in inputs}
     rows, baselines = [], {}
     for name, folder in inputs.items():
-        theirs, own = zip(*((usual(folder), ours(folder)) for _ in rounds[name]), strict=True)
+        turns = [(usual(folder), ours(folder, "--runtime", "torch")) for _ in rounds[name]]
+        theirs, own = zip(*turns, strict=True)
         baselines[name] = median_low(theirs)
         rows.append(row(f"{name}, in torch", median_low(own), baselines[name]))
     many = link(photos, work / "many", count)
-    rows.append(row(f"A folder of {count:,}, which converts", ours(many)))
+    rows.append(row("The first use, which converts", ours(inputs["One small image"])))
+    rows.append(row(f"A folder of {count:,}, converted", ours(many)))
     for name, folder in inputs.items():
         own = [ours(folder) for _ in rounds[name]]
         rows.append(row(f"{name}, converted", median_low(own), baselines[name]))

@@ -12,12 +12,13 @@ from mmengine.structures import PixelData
 from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
 
-from cisnet_mmseg import Predictor
+from cisnet_mmseg import Predictor, tune_process
 from cisnet_mmseg.apis.exporting import Graph
+from cisnet_mmseg.apis.load import load_model
 from cisnet_mmseg.data.synthetic import scene
 from cisnet_mmseg.engine.weight_files import write_weights
-from cisnet_mmseg.inference.source import ModelSource
 from cisnet_mmseg.zoo.configs import read_config
+from cisnet_mmseg.zoo.source import ModelSource
 
 from .plain import Plain
 
@@ -52,13 +53,14 @@ def plain_inference(config: str, weights: str, device: str, batch: int) -> Step:
 
 
 def predictor(model: str, size: tuple[int, int], **settings: Any) -> Step:
+    tune_process()
     predict, image = Predictor(model, device="cpu", **settings), scenes(size, 1)[0][0].numpy()
     return lambda: predict(image)
 
 
 def network(config: str, weights: str, device: str, batch: int, **settings: Any) -> Step:
-    source = ModelSource(config, weights)
-    graph, images = Graph(source.load(device, **settings)), scenes(source.cfg.size, batch)[0]
+    graph = Graph(load_model(ModelSource(weights, config), device, **settings).segmentor)
+    images = scenes(read_config(config).size, batch)[0]
     return torch.no_grad()(lambda: graph(images.to(device))[0].cpu())
 
 
@@ -82,6 +84,7 @@ def plain_training(config: str, weights: str, device: str, batch: int) -> Step:
 
 
 def training(config: str, device: str, batch: int, **settings: Any) -> Step:
+    tune_process()
     cfg, model = read_config(config), build(config, **settings).to(device)
     wrapper = build_optim_wrapper(model, cfg.optim_wrapper)
     images, masks = scenes(cfg.size, batch)

@@ -18,7 +18,7 @@ def has_fused_optimisers(device: torch.device) -> bool:
     return device.type == "cuda" or (device.type == "cpu" and torch.__version__ >= "2.4")
 
 
-def check_device(name: str | torch.device | None) -> torch.device:
+def choose_device(name: str | torch.device | None) -> torch.device:
     """The device of that name, if it is there. By default a GPU if there is one, or the CPU."""
     try:
         device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))

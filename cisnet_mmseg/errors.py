@@ -17,6 +17,10 @@ class ModelError(InputError):
     """The model, its weights or its settings cannot be used, whatever the image."""
 
 
+class NotExportableError(ModelError):
+    """The model runs in torch alone."""
+
+
 class StorageError(OSError):
     """A disk is full, read-only or failing. Neither the image nor the model is at fault."""
 

@@ -14,12 +14,9 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def dinov2():
-    from huggingface_hub import hf_hub_download
+    from .runs.commands import fetch_or_skip
 
-    try:
-        hf_hub_download("timm/vit_small_patch14_dinov2.lvd142m", "model.safetensors")
-    except Exception as error:
-        pytest.skip(f"DINOv2-S cannot be had: {error}")
+    fetch_or_skip("timm/vit_small_patch14_dinov2.lvd142m")
 
 
 @pytest.fixture(scope="session")
@@ -55,10 +52,16 @@ def tiny_vit(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def _own_folder(tmp_path, monkeypatch):
+def _own_folder(tmp_path, tmp_path_factory, monkeypatch):
     """Whatever a test writes by a relative path, or caches, stays out of the checkout and home."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("CISNET_CACHE", str(tmp_path / ".cache"))
+    monkeypatch.setenv("CISNET_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+def pytest_configure(config):
+    # pytest-xdist's processes inherit this. With more threads than cores, torch crawls.
+    if config.getoption("numprocesses", None):
+        os.environ["OMP_NUM_THREADS"] = "1"
 
 
 def pytest_runtest_setup(item):

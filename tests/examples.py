@@ -15,7 +15,7 @@ from cisnet_mmseg.data.synthetic import write_scenes
 from cisnet_mmseg.io.images import read_image
 from cisnet_mmseg.io.video import write_video
 
-from .runs.commands import ROOT, cisnet, forget_earlier_runs
+from .runs.commands import ROOT, cisnet
 
 
 def blocks(text, language):
@@ -45,7 +45,6 @@ def run_line(line):
     program, *args = shlex.split(line, comments=True)
     if program == "cisnet":
         return cisnet(*args)
-    forget_earlier_runs()
     with patch.object(sys, "argv", args), pytest.raises(SystemExit) as stop:
         runpy.run_path(str(ROOT / args[0]), run_name="__main__")
     assert stop.value.code == 0

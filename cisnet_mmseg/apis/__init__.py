@@ -3,7 +3,9 @@
 import mmseg  # noqa: F401 (first: see registration.py)
 
 from ..data.options import DataOptions
+from .exporting import export
+from .publishing import publish
 from .testing import test
 from .training import train
 
-__all__ = ["DataOptions", "test", "train"]
+__all__ = ["DataOptions", "export", "publish", "test", "train"]

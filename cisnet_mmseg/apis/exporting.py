@@ -1,6 +1,7 @@
 """Writes ONNX and OpenVINO files, and holds them to PyTorch's output before they appear."""
 
-import logging
+import errno
+import io
 import tempfile
 import warnings
 from collections.abc import Sequence
@@ -12,22 +13,29 @@ import torch
 from torch import Tensor, nn
 
 from ..data.synthetic import scene
-from ..errors import InputError
-from ..inference.exported import EXPORT_SUFFIXES, Contract, ExportedNetwork
+from ..errors import InputError, NotExportableError, storage_faults
+from ..inference.exported import (
+    EXPORT_SUFFIXES,
+    ExportMetadata,
+    open_export,
+)
 from ..inference.extras import import_extra
-from ..inference.source import ModelSource
+from ..inference.network import Resize
+from ..io import StrPath
 from ..io.atomic import PARTIAL
+from ..io.folders import list_pictures
 from ..io.images import read_image
 from ..models.blocks.layers import up
 from ..models.losses.base import foreground_logit
-from ..models.probability import threshold_of
+from ..zoo.source import ModelSource
+from .int8 import quantise
+from .load import TorchModel, building, load_model
 
 #: The most by which a logit may differ from PyTorch's, for each unit of the largest one.
 FLOAT_TOLERANCE = 2e-3
 #: The most by which an int8 file's probabilities may differ from PyTorch's, on average.
 INT8_TOLERANCE = 0.02
-#: The inputs of matrix products this wide, as in DINOv2-B, have outliers that int8 cannot hold.
-TOO_WIDE = 3072
+LIBRARIES = {"cisnet_mmseg", "mmcv", "mmengine", "mmpretrain", "mmseg", "timm", "torch"}
 #: torch 2.9 made another exporter the default. It takes several times as long, and 2.1 lacks it.
 TRACING_EXPORTER: dict[str, Any] = dict(dynamo=False) if torch.__version__ >= "2.5" else {}
 
@@ -50,51 +58,101 @@ class Graph(nn.Module):
         return logits.sigmoid(), logits
 
 
-def export(source: ModelSource, path: Path, calibration: Sequence[str] = ()) -> float:
-    """Writes ``.onnx``, or OpenVINO's ``.xml`` and ``.bin``: in int8 if ``calibration`` has images.
+def export(
+    out: StrPath,
+    model: StrPath | None = None,
+    checkpoint: StrPath | None = None,
+    *,
+    backbone: StrPath | None = None,
+    int8: StrPath | None = None,
+    samples: int = 32,
+) -> float:
+    """Writes a model as ``cisnet export`` does: an ``.onnx``, or OpenVINO's ``.xml`` and ``.bin``.
 
     Returns the difference from PyTorch's probabilities: the largest, or for int8 the mean.
+    Example: ``export("mine.onnx", "mine")``
+
+    Args:
+        model: With ``checkpoint`` and ``backbone``, as for :class:`Predictor`.
+        int8: A folder of photos. The ``.xml`` is quantised, and calibrated on ``samples`` of them.
     """
-    if path.suffix not in EXPORT_SUFFIXES or (calibration and path.suffix != ".xml"):
+    path, calibration = Path(out), []
+    if path.suffix not in EXPORT_SUFFIXES or (int8 and path.suffix != ".xml"):
         raise InputError(f"Cannot write {path}. Use .onnx, or .xml for OpenVINO and for int8.")
-    source.contract(0.5)  # refuses before anything is loaded
+    if int8:
+        found = [paths[0] for paths in list_pictures(Path(int8)).pictures.values()]
+        if not found:
+            raise InputError(f"{int8} holds no images. Give photos like those to predict on.")
+        count = min(samples, len(found))
+        calibration = [found[i * len(found) // count] for i in range(count)]
+    return write_export(ModelSource.find(model, checkpoint, backbone), path, calibration)
+
+
+def write_export(
+    source: ModelSource, path: Path, calibration: Sequence[str] = (), only_our_parts: bool = False
+) -> float:
+    """The work of :func:`export`. ``only_our_parts`` refuses a model with a program's own code."""
     runtime = "onnxruntime" if path.suffix == ".onnx" else "openvino"
     for package in ("onnx", runtime, *(["nncf"] if calibration else [])):
         import_extra(package)
-    model = source.load("cpu", precision="float32", compiled=False)
-    settings = source.cfg.model.get("data_preprocessor") or {}
-    graph = Graph(model, bool(settings.get("bgr_to_rgb") or settings.get("rgb_to_bgr"))).eval()
-    contract = source.contract(threshold_of(model.decode_head))
+    model = load_model(source, "cpu", precision="float32", compiled=False)
+    about, name = _metadata(model, source), source.config or source.weights
+    packages = {type(part).__module__.partition(".")[0] for part in model.segmentor.modules()}
+    if only_our_parts and not packages <= LIBRARIES:
+        raise NotExportableError(f"{name} has parts whose code may change, so it stays in torch.")
+    settings = model.description.model.get("data_preprocessor") or {}
+    takes_rgb = bool(settings.get("bgr_to_rgb") or settings.get("rgb_to_bgr"))
+    graph = Graph(model.segmentor, takes_rgb).eval()
 
-    images = [contract.resize(read_image(file)) for file in calibration]
+    images = [about.resize(read_image(file)) for file in calibration]
     rng = np.random.default_rng(0)
-    samples = images[:4] or [contract.resize(scene(rng, 192, 256)[0]) for _ in range(2)]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=PARTIAL, dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        try:
-            _write_onnx(graph, contract, samples[0], draft.with_suffix(".onnx"))
-            if runtime == "openvino":
-                _write_openvino(draft.with_suffix(".onnx"), images, draft)
-        except RuntimeError as error:
-            raise InputError(
-                f"{source.cfg.filename} cannot be exported: {str(error)[:300]}\n"
-                "Use the torch runtime."
-            ) from error
-        difference = _compare(graph, draft, runtime, np.stack(samples), bool(images))
-        for suffix in (".onnx",) if runtime == "onnxruntime" else (".bin", ".xml"):
-            draft.with_suffix(suffix).replace(path.with_suffix(suffix))
+    samples = images[:4] or [about.resize(scene(rng, 192, 256)[0]) for _ in range(2)]
+    with building(), storage_faults(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=PARTIAL, dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            try:
+                _write_onnx(graph, about, samples[0], draft.with_suffix(".onnx"))
+                if runtime == "openvino":
+                    _write_openvino(draft.with_suffix(".onnx"), images, draft)
+            except RuntimeError as error:
+                raise NotExportableError(
+                    f"{name} cannot be exported: {str(error)[:300]}\nUse the torch runtime."
+                ) from error
+            difference = _compare(graph, draft, runtime, np.stack(samples), bool(images))
+            for suffix in (".onnx",) if runtime == "onnxruntime" else (".bin", ".xml"):
+                draft.with_suffix(suffix).replace(path.with_suffix(suffix))
     return difference
 
 
-def _write_onnx(graph: Graph, contract: Contract, sample: np.ndarray, path: Path) -> None:
-    names = ["image", "probability", "logits"]
+def _metadata(model: TorchModel, source: ModelSource) -> ExportMetadata:
+    """Only a model whose test stretches the image to one size, and no more, can be exported."""
+    (first, *rest), settings = model.description.preprocessing, model.description.model
+    if (
+        not (resize := Resize.of_step(first))
+        or [step["type"] for step in rest] != ["PackSegInputs"]
+        or settings["test_cfg"].get("mode", "whole") != "whole"
+        or (settings.get("data_preprocessor") or {}).get("test_cfg")
+        or model.segmentor.align_corners
+    ):
+        raise NotExportableError(
+            f"{source.config or source.weights} cannot be exported: its test must stretch the "
+            "whole image to one size (Resize with keep_ratio=False, mode='whole').\n"
+            "Use the torch runtime."
+        )
+    exact = settings["type"] != "CODSegmentor" or settings.get("precision") == "float32"
+    precision = "float32" if exact else "auto"
+    return ExportMetadata(resize, model.description.threshold, precision, model.description)
+
+
+def _write_onnx(graph: Graph, about: ExportMetadata, sample: np.ndarray, path: Path) -> None:
+    names, content = ["image", "probability", "logits"], io.BytesIO()
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # about shapes that are fixed here; the result is checked
         torch.onnx.export(
             graph,
             (torch.from_numpy(sample[None]),),
-            str(path),
+            content,  # type: ignore[arg-type]
             input_names=names[:1],
             output_names=names[1:],
             dynamic_axes={name: {0: "batch"} for name in names},
@@ -102,8 +160,8 @@ def _write_onnx(graph: Graph, contract: Contract, sample: np.ndarray, path: Path
             **TRACING_EXPORTER,
         )
     onnx = import_extra("onnx")
-    model = onnx.load(path)
-    onnx.helper.set_model_props(model, contract.to_metadata())
+    model = onnx.load_from_string(content.getvalue())
+    onnx.helper.set_model_props(model, about.to_strings())
     onnx.save(model, path)
 
 
@@ -111,39 +169,17 @@ def _write_openvino(onnx_file: Path, calibration: list[np.ndarray], path: Path) 
     openvino = import_extra("openvino")
     model = openvino.Core().read_model(onnx_file)
     if calibration:
-        nncf = import_extra("nncf")
-        nncf.set_log_level(logging.ERROR)
-        # NNCF 3.5 renamed it, and does not install on Python 3.10.
-        scope = nncf.Scope if hasattr(nncf, "Scope") else nncf.IgnoredScope
-        model = nncf.quantize(
-            model,
-            nncf.Dataset(calibration, lambda image: image[None]),
-            subset_size=len(calibration),
-            model_type=nncf.ModelType.TRANSFORMER,
-            ignored_scope=scope(_not_in_int8(model), validate=False),
-        )
-    openvino.save_model(model, path, compress_to_fp16=False)
-
-
-def _not_in_int8(model: Any) -> list[str]:
-    """The widest layers, and all but the backbone: a head's products magnify the rounding."""
-    return [
-        op.get_friendly_name()
-        for op in model.get_ops()
-        if not op.get_friendly_name().startswith("/model/backbone/")
-        or (op.get_type_name() == "MatMul" and _fan_in(op) >= TOO_WIDE)
-    ]
-
-
-def _fan_in(product: Any) -> int:
-    shape = list(product.input(1).get_partial_shape())
-    return shape[0].get_max_length() if len(shape) == 2 else 0
+        model = quantise(model, calibration)
+    try:
+        openvino.save_model(model, path, compress_to_fp16=False)
+    except RuntimeError as error:  # it reports a failed write with no error number
+        raise OSError(errno.EIO, "OpenVINO could not write the file") from error
 
 
 def _compare(graph: Graph, path: Path, runtime: str, images: np.ndarray, int8: bool) -> float:
     # The batch has another size than the traced one, which shows that it is free.
-    network = ExportedNetwork(path, runtime, "float32", batch=len(images))
-    found = torch.from_numpy(network.forward(images))
+    network = open_export(path, runtime, "float32", batch=len(images)).network
+    found = torch.from_numpy(network(images))
     with torch.no_grad():
         probability, logits = graph(torch.from_numpy(images))
     gap = (found.sigmoid() - probability).abs()
@@ -155,8 +191,8 @@ def _compare(graph: Graph, path: Path, runtime: str, images: np.ndarray, int8: b
         remedy = (
             "Calibrate on more images, or leave int8 out." if int8 else "Use the torch runtime."
         )
-        raise InputError(
+        raise NotExportableError(
             f"The export differs from PyTorch by {gap.mean():.2g} on average and {gap.max():.2g} "
-            f"at most, so it was not written. {remedy}"
+            f"at most, so it was not written.\n{remedy}"
         )
     return float(gap.mean() if int8 else gap.max())

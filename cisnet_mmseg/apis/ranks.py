@@ -6,13 +6,13 @@ from typing import Any
 
 import torch
 
-from ..devices import check_device
+from ..devices import choose_device
 
 
 def start_cpu_ranks(cfg: Any) -> None:
     """Lets ``--launcher pytorch`` run without GPUs, where mmengine would select a CUDA device."""
     if cfg.launcher == "pytorch" and torch.cuda.is_available():
-        check_device(f"cuda:{os.environ['LOCAL_RANK']}")
+        choose_device(f"cuda:{os.environ['LOCAL_RANK']}")
     elif cfg.launcher == "pytorch":
         if not torch.distributed.is_initialized():
             torch.distributed.init_process_group("gloo")

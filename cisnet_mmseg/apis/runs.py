@@ -30,9 +30,24 @@ def configure(
     cfg.merge_from_dict(dict(options or {}))
     if compiled:
         cfg.model.compiled = True
-    cfg.work_dir = str(work_dir or cfg.get("work_dir") or Path("work_dirs", Path(name).stem))
+    cfg.work_dir = work_folder(cfg, name, work_dir, options)
     if data:
         data.apply(cfg)
+    # A config need not inherit ours, and its weights must be loaded safely all the same.
+    hooks = cfg.default_hooks = cfg.get("default_hooks") or {}
+    if not any(
+        h and h.get("type") == "WeightsHook"
+        for h in [*hooks.values(), *(cfg.get("custom_hooks") or [])]
+    ):
+        cfg.default_hooks.weights = dict(type="WeightsHook")
+
+
+def work_folder(
+    cfg: Any, name: StrPath, work_dir: StrPath | None, options: Mapping[str, Any] | None
+) -> str:
+    """The argument, or else the options' folder, the config's, or one named after the config."""
+    named = work_dir or (options or {}).get("work_dir") or cfg.get("work_dir")
+    return str(named or Path("work_dirs", Path(name).stem))
 
 
 @contextmanager

@@ -1,14 +1,17 @@
 """Testing."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ..data.options import DataOptions, datasets
+from ..engine.weight_files import read_checkpoint
 from ..errors import InputError
 from ..io import StrPath
-from ..zoo.configs import read_config
-from ..zoo.shipped import find_checkpoint
+from ..zoo.shipped import MODELS
+from ..zoo.source import ModelSource
+from .configs import benchmark_config, config_for, own_description
 from .holdout import skip_training_images
 from .runs import configure, running
 
@@ -44,10 +47,15 @@ def test(
         show: Show each prediction for ``wait_time`` seconds. ``show_dir`` saves those pictures.
         options: Settings to change in the config, such as ``{"model.precision": "float32"}``.
     """
-    weights = find_checkpoint(checkpoint, model)
-    cfg = read_config(model)
+    source = ModelSource.find(model, checkpoint)
+    if source.config or model in MODELS:
+        cfg = config_for(model, source.weights)
+    elif tta:
+        raise InputError("--tta takes its scales from a config. Give one ahead of the weights.")
+    else:
+        cfg = benchmark_config(own_description(read_checkpoint(source.weights), source.weights))
     configure(cfg, model, data, work_dir, options, compiled, launcher)
-    cfg.load_from, cfg.resume = weights, False
+    cfg.load_from, cfg.resume = source.weights, False
     cfg.train_dataloader = cfg.train_cfg = cfg.optim_wrapper = cfg.param_scheduler = None
     if data and data.images:
         for dataset in datasets(cfg, ("test_dataloader",)):
@@ -69,7 +77,7 @@ def test(
     if report:
         metric = _metric(cfg, "--report", "CODMetric")
         metric.report_dir = str(report)
-        metric.setdefault("method", Path(model).name.removesuffix(".py"))
+        metric.setdefault("method", re.sub(r"\.(py|pth|safetensors)$", "", Path(model).name))
     if tta:
         for dataset in datasets(cfg, ("test_dataloader",)):
             dataset.pipeline = cfg.tta_pipeline

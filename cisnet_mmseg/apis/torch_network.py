@@ -1,42 +1,85 @@
-"""The PyTorch runtime: the very steps of a test run."""
+"""The PyTorch runtime."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import cv2
 import numpy as np
 import torch
-from mmengine.dataset import Compose
+from mmengine.dataset import Compose, pseudo_collate
 
 from ..devices import has_native_bfloat16
-from ..inference.source import ModelSource
-from ..models.probability import foreground_probability, threshold_of
-from .load import quietly_in_mmseg
+from ..errors import ModelError
+from ..inference.network import LoadedModel, Resize
+from ..models.losses.base import foreground_logit
+from ..models.probability import undo_augmentation
+from ..zoo.source import ModelSource
+from .load import TorchModel, building, load_model
 
 
 class TorchNetwork:
-    """A segmentor with its test pipeline."""
+    """A segmentor as a ``Network``. ``steps`` are those of its test pipeline after the resize."""
 
-    runtime = "torch"
-
-    def __init__(self, source: ModelSource, device: Any = None) -> None:
-        self.model = source.load(device)
-        self.device = next(self.model.parameters()).device
-        self.threshold = threshold_of(self.model.decode_head)
-        precision = getattr(self.model, "precision", "float32")
-        self.in_float32 = precision == "float32" or not has_native_bfloat16(self.device)
-        with quietly_in_mmseg():
-            self.pipeline = Compose(source.steps)
-
-    def prepare(self, rgb: np.ndarray) -> dict:
-        shape = rgb.shape[:2]
-        bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
-        packed = self.pipeline(dict(img=bgr, img_shape=shape, ori_shape=shape))
-        return {key: [value] for key, value in packed.items()}
+    def __init__(self, segmentor: Any, steps: list[Any], threads: int | None = None) -> None:
+        self.segmentor = segmentor
+        self.threads = threads
+        with building():
+            self.pipeline = Compose(steps)
 
     @torch.inference_mode()
-    def run(self, prepared: dict) -> np.ndarray:
-        (sample,) = self.model.test_step(prepared)
-        return foreground_probability(sample.seg_logits.data).cpu().numpy()
+    def __call__(self, images: np.ndarray) -> np.ndarray:
+        shapes = dict.fromkeys(("img_shape", "ori_shape"), images.shape[1:3])
+        packed = [
+            self.pipeline(dict(shapes, img=cv2.cvtColor(x, cv2.COLOR_RGB2BGR))) for x in images
+        ]
+        with _using_threads(self.threads):
+            data = self.segmentor.data_preprocessor(pseudo_collate(packed), False)
+            metas = [sample.metainfo for sample in data["data_samples"]]
+            logits = foreground_logit(self.segmentor.inference(data["inputs"], metas))
+            return torch.cat(list(map(undo_augmentation, logits, metas))).cpu().numpy()
 
-    def finish(self, output: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-        return output
+
+def open_in_torch(source: ModelSource, device: Any, threads: int | None = None) -> LoadedModel:
+    """Loads a model in the PyTorch runtime."""
+    return as_network(load_model(source, device), threads)
+
+
+def as_network(model: TorchModel, threads: int | None = None) -> LoadedModel:
+    """Puts a loaded segmentor behind the interface that all runtimes share."""
+    segmentor, steps, description = model
+    try:
+        resize = Resize.of_step(steps[0])
+        network = TorchNetwork(segmentor, steps[1:] if resize else steps, threads)
+    except (AssertionError, LookupError, TypeError, ValueError) as error:
+        raise ModelError(
+            f"Cannot build the test pipeline of {description.name!r}: {error}"
+        ) from error
+    device = next(segmentor.parameters()).device
+    precision = getattr(segmentor, "precision", "float32")
+    if precision == "auto":
+        precision = "bfloat16" if has_native_bfloat16(device) else "float32"
+    setting = f"{'the CPU' if device.type == 'cpu' else device} in {precision}"
+    return LoadedModel(
+        network,
+        "torch",
+        setting,
+        resize,
+        description.threshold,
+        description,
+        segmentor.align_corners,
+    )
+
+
+@contextmanager
+def _using_threads(count: int | None) -> Iterator[None]:
+    """torch has one setting for the process, so the program's own is put back."""
+    before = torch.get_num_threads()
+    if count in (None, before):
+        yield
+        return
+    torch.set_num_threads(count or before)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

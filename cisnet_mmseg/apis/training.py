@@ -12,9 +12,10 @@ from ..devices import has_native_bfloat16
 from ..errors import InputError
 from ..io import StrPath
 from ..zoo.configs import read_config
-from ..zoo.shipped import find_checkpoint
+from ..zoo.shipped import find_checkpoint, latest_checkpoint
+from .configs import config_for
 from .holdout import skip_training_images, validate_on_held_out
-from .runs import configure, running
+from .runs import configure, running, work_folder
 
 
 def train(
@@ -44,9 +45,16 @@ def train(
         options: Settings to change in the config, such as ``{"train_cfg.max_epochs": 4}``.
         amp: Use mixed precision on any hardware.
     """
-    cfg = read_config(config)
-    configure(cfg, config, data, work_dir, options, compiled, launcher)
-    _choose_weights(cfg, load_from, resume, named="load_from" in (options or {}))
+    cfg, options = read_config(config), options or {}
+    folder = Path(work_folder(cfg, config, work_dir, options))
+    # With --resume, load_from in the options is the stock way to pick what to resume.
+    named = options.get("load_from") if resume and not load_from else None
+    resumed = named or (resume and _last_checkpoint(folder))
+    start = resumed or load_from or options.get("load_from", cfg.get("load_from"))
+    weights = find_checkpoint(start) if start else None
+    cfg = config_for(config, weights)
+    configure(cfg, config, data, folder, options, compiled, launcher)
+    cfg.load_from, cfg.resume = weights, bool(resumed)
     if holdout is not None or (data and data.images):
         validate_on_held_out(cfg, OWN_DATA_HOLDOUT if holdout is None else holdout)
     skip_training_images(cfg, "val_dataloader")
@@ -57,20 +65,12 @@ def train(
     return Path(cfg.work_dir)
 
 
-def _choose_weights(cfg: Any, load_from: StrPath | None, resume: bool, named: bool) -> None:
-    """``named`` says that the options set ``load_from``, the stock way to pick what to resume."""
-    cfg.resume = resume
-    pointer = Path(cfg.work_dir, "last_checkpoint")
-    if resume and not named and pointer.is_file():
-        # mmengine would go back to the weights that were fine-tuned, or to where the folder was.
-        last = pointer.read_text().strip()
-        beside = pointer.with_name(Path(last).name)
-        cfg.load_from = beside if beside.is_file() else last
-    elif not named or load_from:
-        cfg.load_from = load_from or cfg.get("load_from")
-        cfg.resume = resume and not cfg.load_from
-    if cfg.get("load_from"):
-        cfg.load_from = find_checkpoint(cfg.load_from)
+def _last_checkpoint(folder: Path) -> StrPath | None:
+    """mmengine would go back to the weights that were fine-tuned, or to where the folder was."""
+    pointer = folder / "last_checkpoint"  # it alone knows of a hook's `out_dir`
+    return latest_checkpoint(folder) or (
+        pointer.read_text("utf-8").strip() if pointer.is_file() else None
+    )
 
 
 def _mix_precision(cfg: Any) -> None:

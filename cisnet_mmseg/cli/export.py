@@ -3,8 +3,6 @@
 import argparse
 from pathlib import Path
 
-from ..errors import InputError
-from ..io.folders import list_pictures
 from .options import add_model_arguments, positive
 
 
@@ -22,17 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..inference.source import ModelSource
+    from ..apis import export
 
-    source, images = ModelSource(args.model, args.checkpoint, args.backbone), []
-    if args.int8:
-        found = [paths[0] for paths in list_pictures(args.int8).pictures.values()]
-        if not found:
-            raise InputError(f"{args.int8} holds no images. Give photos like those to predict on.")
-        count = min(args.samples, len(found))
-        images = [found[i * len(found) // count] for i in range(count)]
-    from ..apis.exporting import export
-
-    difference = export(source, args.out, images)
-    how = "on average" if images else "at most"
+    settings = dict(backbone=args.backbone, int8=args.int8, samples=args.samples)
+    difference = export(args.out, args.model, args.checkpoint, **settings)
+    how = "on average" if args.int8 else "at most"
     print(f"Wrote {args.out}. Its probabilities differ from PyTorch's by {difference:.1g} {how}.")

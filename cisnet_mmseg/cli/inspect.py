@@ -7,9 +7,11 @@ import cv2
 import numpy as np
 
 from ..errors import InputError
+from ..inference.network import to_probability
 from ..io.images import read_image
 from ..io.levels import to_levels
 from ..reports.sheet import overlay, shrink, write_sheet
+from ..zoo.source import ModelSource
 from .options import add_model_arguments
 
 
@@ -23,20 +25,20 @@ def run(args: argparse.Namespace) -> None:
     if args.out.suffix.lower() != ".png" or args.out.resolve() == args.image.resolve():
         raise InputError(f"Cannot write {args.out}. Name a .png that is not the image.")
     rgb = read_image(args.image)
-    from ..apis.torch_network import TorchNetwork
-    from ..inference.source import ModelSource
+    from ..apis.load import load_model
+    from ..apis.torch_network import as_network
     from ..models.inspection import trace_head
 
-    network = TorchNetwork(ModelSource(args.model, args.checkpoint, args.backbone))
-    maps: list[np.ndarray] = []
-    rows = trace_head(
-        network.model.decode_head, lambda: maps.append(network.run(network.prepare(rgb)))
-    )
+    loaded = load_model(ModelSource.find(args.model, args.checkpoint, args.backbone))
+    model, logits = as_network(loaded), []
+    inputs = (model.resize(rgb) if model.resize else rgb)[None]
+    rows = trace_head(loaded.segmentor.decode_head, lambda: logits.append(model.network(inputs)))
+    probability = to_probability(logits[0][0], rgb.shape, model.align_corners)
     size = shrink(rgb).shape[1::-1]
     first = [
         ("Image", rgb),
-        ("Probability", to_levels(maps[0])),
-        ("Mask", overlay(rgb, maps[0] > network.threshold)),
+        ("Probability", to_levels(probability)),
+        ("Mask", overlay(rgb, probability > model.threshold)),
     ]
     heat = [(title, [(text, _heat(x, size)) for text, x in tiles]) for title, tiles in rows]
     write_sheet(args.out, [("Prediction", first), *heat])

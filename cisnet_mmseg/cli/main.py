@@ -1,6 +1,7 @@
 """Parses the command line and turns users' mistakes into short messages."""
 
 import argparse
+import logging
 import re
 import sys
 from collections.abc import Sequence
@@ -28,6 +29,10 @@ WITHOUT_A_MODEL = ("score", "check-data", "config")
 def console(*command: str) -> int:
     """:func:`main` as a whole process, on ``command`` and then the command line."""
     own_the_process()
+    log = logging.getLogger("cisnet_mmseg")
+    log.setLevel(logging.INFO)
+    log.addHandler(logging.StreamHandler())
+    log.propagate = False
     return main([*command, *sys.argv[1:]])
 
 

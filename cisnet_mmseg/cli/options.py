@@ -11,11 +11,12 @@ def positive(text: str) -> int:
 
 
 def add_model_arguments(parser: argparse.ArgumentParser, also: str = "") -> argparse._ArgumentGroup:
-    """Which trained model to use."""
+    """Adds the flags that say which trained model to use."""
     group = parser.add_argument_group("model")
     group.add_argument(
-        "--model", default="small", help=f"small (the default), base, a config's file or name{also}"
+        "--model",
+        help=f"small (the default), base, a work folder, a file of weights{also} or a config",
     )
-    group.add_argument("--checkpoint", metavar="FILE", help="the weights, for a model of your own")
+    group.add_argument("--checkpoint", metavar="FILE", help="the weights, alone or for that config")
     group.add_argument("--backbone", metavar="FILE", help="DINOv2's weights, in place of the hub's")
     return group

@@ -10,7 +10,7 @@ from ..errors import InputError, listing
 from ..inference.batch import run_plan
 from ..inference.jobs import ENDINGS, plan_jobs
 from ..inference.runtimes import RUNTIMES
-from .options import add_model_arguments
+from .options import add_model_arguments, positive
 
 KINDS = {
     "masks": "a binary mask",
@@ -32,10 +32,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             f"--{kind}", action="store_true", help=f"<stem>{ENDINGS[kind]}: {about}"
         )
     parser.add_argument("--threshold", type=float, help="for the masks (default: the model's, 0.5)")
-    group = add_model_arguments(parser, ", or an exported file")
+    group = add_model_arguments(parser, ", an export")
     group.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU, if there is one)")
-    group.add_argument("--runtime", choices=RUNTIMES, help="default: the fastest for the job")
+    group.add_argument("--runtime", choices=RUNTIMES, help="default: the fastest that is installed")
     group.add_argument("--precision", choices=["auto", "float32"], help="float32 is slower")
+    group.add_argument(
+        "--batch-size", type=positive, default=1, metavar="N", help="images at a time, for a GPU"
+    )
+    group.add_argument("--threads", type=positive, metavar="N", help="default: one for each core")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -47,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
         found = ", ".join(f"{count} {suffix}" for suffix, count in counts.most_common(5))
         print(f"Skipped files of other kinds: {found}", file=sys.stderr)
     if plan.jobs:
-        keys = ("runtime", "backbone", "precision", "threshold")
+        keys = ("runtime", "backbone", "precision", "threshold", "batch_size", "threads")
         settings = {key: getattr(args, key) for key in keys}
         predictor = Predictor(args.model, args.checkpoint, args.device, **settings)
         done = run_plan(predictor, plan)

@@ -3,20 +3,22 @@
 import argparse
 from pathlib import Path
 
-from ..errors import InputError
-from ..zoo.shipped import find_checkpoint
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("checkpoint")
+    parser.add_argument("checkpoint", help="a checkpoint, or a work folder for its latest one")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .safetensors")
+    parser.add_argument("--name", help="the model's name (default: its work folder's)")
+    parser.add_argument("--licence", "--license", metavar="TEXT", help="the terms of its use")
+    parser.add_argument("--config", help="describes weights that have no description")
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.out.suffix != ".safetensors":
-        raise InputError(f"Cannot write {args.out}. The name must end in .safetensors.")
-    checkpoint = find_checkpoint(args.checkpoint)
-    from ..engine.weight_files import read_checkpoint, write_weights
+    from ..apis import publish
 
-    write_weights(read_checkpoint(checkpoint), args.out)
-    print(f"Wrote {args.out} ({args.out.stat().st_size / 1e6:.1f} MB). Share its config with it.")
+    settings = dict(config=args.config, name=args.name, licence=args.licence)
+    found = publish(args.checkpoint, args.out, **settings)
+    print(f"Wrote {args.out} ({args.out.stat().st_size / 1e6:.1f} MB).")
+    if found:
+        print(f"Name: {found.name!r}. Licence: {found.licence!r}.")
+    else:
+        print("It does not describe its model. Share its config with it, or add --config.")

@@ -6,8 +6,8 @@ from .run_options import add_run_arguments, run_settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("config", help="a config file, or a shipped config's name")
-    parser.add_argument("checkpoint", nargs="?", help="not needed for small and base")
+    parser.add_argument("model", help="small, base, a work folder, a file of weights or a config")
+    parser.add_argument("checkpoint", nargs="?", help="the weights, for a config")
     parser.add_argument("--out", metavar="DIR", help="write 8-bit maps as DIR/<set>/<name>.png")
     parser.add_argument("--edges", metavar="DIR", help="write EAMNet's edge maps likewise")
     parser.add_argument("--report", metavar="DIR", help="write the tables and the HTML report")
@@ -23,4 +23,4 @@ def run(args: argparse.Namespace) -> None:
     from ..apis import test
 
     keys = ("out", "edges", "report", "tta", "show", "show_dir", "wait_time")
-    test(args.config, args.checkpoint, **{key: getattr(args, key) for key in keys}, **settings)
+    test(args.model, args.checkpoint, **{key: getattr(args, key) for key in keys}, **settings)

@@ -6,8 +6,6 @@ from typing import Any
 from mmengine.logging import MMLogger
 from mmengine.runner import Runner
 
-from .weight_files import reading
-
 _FOR_THE_FILE = (
     "\n---",  # the environment
     "Config:",
@@ -23,7 +21,7 @@ _FOR_THE_FILE = (
 
 
 class QuietRunner(Runner):
-    """``Runner`` that loads only weights, and keeps its long opening lines for the log file."""
+    """``Runner`` that keeps its long opening lines for the log file."""
 
     def build_logger(self, *args: Any, **kwargs: Any) -> MMLogger:
         logger = super().build_logger(*args, **kwargs)
@@ -31,12 +29,6 @@ class QuietRunner(Runner):
             if not isinstance(handler, logging.FileHandler):
                 handler.addFilter(lambda record: not str(record.msg).startswith(_FOR_THE_FILE))
         return logger
-
-    def load_checkpoint(self, filename: str, *args: Any, **kwargs: Any) -> dict:
-        with reading(filename):
-            checkpoint = super().load_checkpoint(filename, *args, **kwargs)
-        checkpoint.get("meta", {}).pop("config", None)  # Runner.resume would execute it
-        return checkpoint
 
     def dump_config(self) -> None:
         # A test run would replace the config that training left in the work folder.

@@ -1,56 +1,31 @@
-"""Exported files: what they promise, and the two runtimes that read them."""
+"""Exported files: their metadata, and the two runtimes that read them without torch."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
 
-import cv2
 import numpy as np
-from PIL import Image
 
-from ..errors import InputError
-from ..parallel import usable_cores
-from ..zoo.formats import FORMAT_KEY, FORMATS, check_format
+from ..errors import InputError, ModelError
+from ..parallel import default_threads
+from ..zoo.description import Description
+from ..zoo.formats import DESCRIPTION_KEY, FORMAT_KEY, FORMATS, check_format
 from .extras import import_extra
+from .network import LoadedModel, Network, Resize
 
 EXPORT_SUFFIXES = (".onnx", ".xml")
-#: (N, H, W, 3) uint8 RGB images to (N, H, W) logits.
-Forward = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
-class Resize:
-    """How an image is stretched to the network's size."""
-
-    height: int
-    width: int
-    method: str
-
-    METHODS: ClassVar[dict[str, Any]] = {
-        "cv2-bilinear": cv2.INTER_LINEAR,
-        "cv2-bicubic": cv2.INTER_CUBIC,
-        "cv2-area": cv2.INTER_AREA,
-        "pillow-bilinear": Image.Resampling.BILINEAR,
-        "pillow-bicubic": Image.Resampling.BICUBIC,
-    }
-
-    def __call__(self, rgb: np.ndarray) -> np.ndarray:
-        size, method = (self.width, self.height), self.METHODS[self.method]
-        if self.method.startswith("cv2"):
-            return cv2.resize(rgb, size, interpolation=method)
-        return np.array(Image.fromarray(rgb).resize(size, method))
-
-
-@dataclass(frozen=True)
-class Contract:
-    """The metadata of an exported file."""
+class ExportMetadata:
+    """What an exported file tells its reader."""
 
     resize: Resize
     threshold: float
     precision: str  #: "float32", or "auto" where bfloat16 may be used
+    description: Description | None
 
-    def to_metadata(self) -> dict[str, str]:
+    def to_strings(self) -> dict[str, str]:
         return {
             FORMAT_KEY: str(FORMATS["export"]),
             "input_height": str(self.resize.height),
@@ -58,95 +33,82 @@ class Contract:
             "resize": self.resize.method,
             "threshold": str(self.threshold),
             "precision": self.precision,
-        }
+        } | ({DESCRIPTION_KEY: self.description.to_json()} if self.description else {})
 
     @classmethod
-    def from_metadata(cls, values: Mapping[str, str], path: Path) -> "Contract":
+    def from_strings(cls, values: Mapping[str, str], path: Path) -> "ExportMetadata":
         if FORMAT_KEY not in values:
-            raise InputError(f"{path} has no metadata of ours. Make it with `cisnet export`.")
+            raise ModelError(f"{path} has no metadata of ours. Make it with `cisnet export`.")
         check_format("export", values, path)
         resize = Resize(int(values["input_height"]), int(values["input_width"]), values["resize"])
-        return cls(resize, float(values["threshold"]), values["precision"])
+        text = values.get(DESCRIPTION_KEY)
+        description = Description.from_json(text, path) if text else None
+        return cls(resize, float(values["threshold"]), values["precision"], description)
+
+    def with_network(self, network: Network, runtime: str, number_format: str) -> LoadedModel:
+        setting = f"the CPU in {number_format}"
+        return LoadedModel(network, runtime, setting, self.resize, self.threshold, self.description)
 
 
-class ExportedNetwork:
-    """An ONNX or OpenVINO file on the CPU, for ``batch`` images at a time."""
-
-    def __init__(
-        self,
-        path: Path,
-        runtime: str,
-        precision: str | None = None,
-        batch: int = 1,
-        compiled_cache: Path | None = None,
-    ) -> None:
-        if not path.is_file():
-            raise InputError(f"There is no file {path}. `cisnet export` writes one.")
-        if runtime == "torch" or (runtime, path.suffix) == ("onnxruntime", ".xml"):
-            raise InputError(f"{runtime} cannot run {path}. Leave the runtime out.")
-        self.runtime = runtime
-        library = import_extra(runtime)
-        try:
-            if runtime == "onnxruntime":
-                self.contract, self.forward = _open_onnxruntime(library, path)
-            else:
-                self.contract, self.forward = _open_openvino(
-                    library, path, precision, batch, compiled_cache
-                )
-        except InputError:
-            raise
-        except Exception as error:  # each runtime has its own classes
-            cause = str(error).strip().rpartition("\n")[2]
-            raise InputError(
-                f"Cannot load {path}: {cause}\nExport it again. An .xml needs its .bin beside it."
-            ) from error
-        self.threshold = self.contract.threshold
-
-    def prepare(self, rgb: np.ndarray) -> np.ndarray:
-        return self.contract.resize(rgb)[None]
-
-    def run(self, prepared: np.ndarray) -> np.ndarray:
-        return self.forward(prepared)[0]
-
-    def finish(self, output: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-        # The logits are resized, as in a test run. This form of the sigmoid cannot overflow.
-        x = cv2.resize(output / 2, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR)
-        np.tanh(x, out=x)
-        x += 1
-        x /= 2
-        return x
+def open_export(
+    path: Path,
+    runtime: str,
+    precision: str | None = None,
+    threads: int | None = None,
+    batch: int = 1,
+) -> LoadedModel:
+    """Loads an ONNX or OpenVINO file on the CPU. OpenVINO runs ``batch`` images at a time."""
+    if not path.is_file():
+        raise ModelError(f"There is no file {path}. `cisnet export` writes one.")
+    if runtime == "torch" or (runtime, path.suffix) == ("onnxruntime", ".xml"):
+        raise ModelError(f"{runtime} cannot run {path}. Leave the runtime out.")
+    threads = threads or default_threads()
+    try:
+        if runtime == "onnxruntime":
+            return _in_onnxruntime(path, threads)
+        return _in_openvino(path, precision, threads, batch)
+    except (InputError, ImportError, MemoryError):
+        raise
+    except Exception as error:  # each runtime has its own classes
+        cause = str(error).strip().rpartition("\n")[2]
+        raise ModelError(
+            f"Cannot load {path}: {cause}\nExport it again. An .xml needs its .bin beside it."
+        ) from error
 
 
-def _open_onnxruntime(onnxruntime: Any, path: Path) -> tuple[Contract, Forward]:
+def _in_onnxruntime(path: Path, threads: int) -> LoadedModel:
+    onnxruntime = import_extra("onnxruntime")
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4  # failures are raised too
-    options.intra_op_num_threads = usable_cores()
+    options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
-    contract = Contract.from_metadata(session.get_modelmeta().custom_metadata_map, path)
-    return contract, lambda images: session.run(["logits"], {"image": images})[0]
+    about = ExportMetadata.from_strings(session.get_modelmeta().custom_metadata_map, path)
+
+    def network(images: np.ndarray) -> np.ndarray:
+        return session.run(["logits"], {"image": images})[0]
+
+    return about.with_network(network, "onnxruntime", "float32")
 
 
-def _open_openvino(
-    openvino: Any, path: Path, precision: str | None, batch: int, compiled_cache: Path | None
-) -> tuple[Contract, Forward]:
-    core = openvino.Core()
+def _in_openvino(path: Path, precision: str | None, threads: int, batch: int) -> LoadedModel:
+    core = import_extra("openvino").Core()
     model = core.read_model(path)
-    has_metadata = model.has_rt_info("framework")
-    found = model.get_rt_info("framework").astype(dict) if has_metadata else {}
-    contract = Contract.from_metadata(
-        {key: value.astype(str) for key, value in found.items()}, path
-    )
-    contract = replace(contract, precision=precision or contract.precision)
-    model.reshape([batch, contract.resize.height, contract.resize.width, 3])
+    found = model.get_rt_info("framework").astype(dict) if model.has_rt_info("framework") else {}
+    about = ExportMetadata.from_strings({key: x.astype(str) for key, x in found.items()}, path)
+    # A fixed shape is faster than a free one, and a CPU gains nothing from larger batches.
+    model.reshape([batch, about.resize.height, about.resize.width, 3])
     native = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-    half = native and contract.precision != "float32"
+    half = native and (precision or about.precision) != "float32"
     settings = {
         "INFERENCE_PRECISION_HINT": "bf16" if half else "f32",
-        "INFERENCE_NUM_THREADS": usable_cores(),
+        "INFERENCE_NUM_THREADS": threads,
         "ENABLE_CPU_PINNING": False,  # decoding and writing share the cores
     }
-    if compiled_cache:
-        settings["CACHE_DIR"] = str(compiled_cache)
     request = core.compile_model(model, "CPU", settings).create_infer_request()
-    return contract, lambda images: request.infer([images])["logits"]
+
+    def network(images: np.ndarray) -> np.ndarray:
+        parts = np.split(images, len(images) // batch)
+        return np.concatenate([request.infer([part])["logits"] for part in parts])
+
+    return about.with_network(network, "openvino", "bfloat16" if half else "float32")

@@ -9,8 +9,13 @@ from typing import Any
 
 from ..errors import InputError
 
-#: The extra that brings each package.
-EXTRAS = {"onnx": "onnx", "onnxruntime": "onnx", "openvino": "openvino", "nncf": "int8"}
+#: The extra that brings each package, and what that extra installs.
+EXTRAS = {
+    "onnx": ("onnx", ["onnx", "onnxruntime"]),
+    "onnxruntime": ("onnx", ["onnx", "onnxruntime"]),
+    "openvino": ("openvino", ["onnx", "openvino"]),
+    "nncf": ("int8", ["onnx", "openvino", "nncf"]),
+}
 
 
 def installed(*packages: str) -> bool:
@@ -22,11 +27,14 @@ def import_extra(package: str) -> Any:
     """One of ``EXTRAS``, or an error that says how to get it."""
     if not installed(package):
         raise InputError(
-            f"This needs {package}. In the checkout, run: pip install '.[{EXTRAS[package]}]'"
+            f"This needs {package}. Install it with: pip install {' '.join(EXTRAS[package][1])}\n"
+            f"In a checkout, pip install '.[{EXTRAS[package][0]}]' does the same."
         )
-    # Both report to their makers from the moment of import. OpenVINO and NNCF fall back on a stub.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
-    # NNCF imports this module, which warns where there is no CUDA.
-    logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)
+    # These report to their makers from the moment of import, and stay in the process.
+    if package == "onnxruntime":
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    elif package in ("openvino", "nncf"):  # both fall back on a stub
+        sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
+    if package == "nncf":  # it imports this module, which warns where there is no CUDA
+        logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)
     return import_module(package)

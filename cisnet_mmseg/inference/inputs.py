@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageFile
@@ -13,7 +13,7 @@ from PIL import Image, ImageFile
 from ..errors import ImageError
 from ..io import StrPath
 from ..io.images import read_image, to_rgb
-from ..io.pictures import decoding, name_of
+from ..io.pictures import decoding, name_of, opened
 from ..io.video import VIDEO_SUFFIXES
 
 Picture = StrPath | bytes | bytearray | memoryview | IO[bytes] | np.ndarray | Image.Image
@@ -23,24 +23,44 @@ def is_several(given: Any) -> bool:
     """Whether it is a collection of images, and not one image."""
     if isinstance(given, np.ndarray):
         return given.ndim == 4
-    is_one = isinstance(given, str | bytes | bytearray | memoryview) or hasattr(given, "read")
+    if hasattr(given, "shape"):  # another library's array, which `take` refuses as a whole
+        return False
+    is_one = isinstance(given, str | bytes | bytearray) or hasattr(given, "read")
     return isinstance(given, Iterable) and not is_one
 
 
-def take(picture: Picture) -> Callable[[], np.ndarray]:
-    """Copies at once whatever the caller could change, and leaves the decoding for any thread.
+class Frame(NamedTuple):
+    """An image that its giver can no longer change. Any thread may decode it."""
 
-    The function that it returns gives (H, W, 3) uint8 pixels in RGB order.
-    """
+    decode: Callable[[], np.ndarray]  #: gives (H, W, 3) uint8 pixels in RGB order
+    pixels: int  #: how many it will have
+
+    @classmethod
+    def of_pixels(cls, rgb: np.ndarray) -> "Frame":
+        """Wraps an array that nobody else will write to."""
+        return cls(lambda: rgb, rgb.size // 3)
+
+    @classmethod
+    def of_file(cls, source: Path | bytes) -> "Frame":
+        """Reads only the header."""
+        with opened(source) as image:
+            return cls(partial(read_image, source), image.width * image.height)
+
+
+def take(picture: "Picture | Frame") -> Frame:
+    """Copies at once whatever the caller could change, and leaves the decoding for later."""
+    if isinstance(picture, Frame):
+        return picture
     if isinstance(picture, str | os.PathLike):
-        return partial(read_image, _photo_path(picture))
+        return Frame.of_file(_photo_path(picture))
     if isinstance(picture, bytes | bytearray | memoryview):
-        return partial(read_image, bytes(picture))
-    if isinstance(picture, np.ndarray | Image.Image):
-        rgb = _from_array(picture) if isinstance(picture, np.ndarray) else _from_pillow(picture)
-        return lambda: rgb
+        return Frame.of_file(bytes(picture))
+    if isinstance(picture, np.ndarray):
+        return Frame.of_pixels(_from_array(picture))
+    if isinstance(picture, Image.Image):
+        return Frame.of_pixels(_from_pillow(picture))
     if hasattr(picture, "read"):
-        return partial(read_image, _from_file(picture))
+        return Frame.of_file(_from_file(picture))
     raise ImageError(
         f"Cannot read a {type(picture).__name__}. Give a path, a file's bytes, an open file, "
         "a NumPy array or a Pillow image."

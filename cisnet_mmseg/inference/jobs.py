@@ -23,7 +23,7 @@ ENDINGS = {
 
 
 @dataclass(frozen=True)
-class Job:
+class PredictionJob:
     """An input, and its outputs by kind."""
 
     file: Path
@@ -31,37 +31,37 @@ class Job:
 
 
 @dataclass
-class Plan:
+class PredictionPlan:
     """The jobs, a line for each input that cannot be one, and the files that are no pictures."""
 
-    jobs: list[Job] = field(default_factory=list)
+    jobs: list[PredictionJob] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     others: list[Path] = field(default_factory=list)
 
 
-def plan_jobs(inputs: Sequence[Path], out: Path, kinds: Sequence[str]) -> Plan:
+def plan_jobs(inputs: Sequence[Path], out: Path, kinds: Sequence[str]) -> PredictionPlan:
     """Plans a map for each image, with the other ``kinds``, and an overlay for each video."""
-    plan = Plan()
-    jobs: dict[tuple[Path, Path], Job] = {}
+    plan = PredictionPlan()
+    jobs: dict[tuple[Path, Path], PredictionJob] = {}
     for file, name in _files(inputs, plan):
         wanted = ["video"] if file.suffix.lower() in VIDEO_SUFFIXES else ["map", *kinds]
         outputs = {kind: out / name.with_name(name.stem + ENDINGS[kind]) for kind in wanted}
-        jobs.setdefault((file.resolve(), name), Job(file, outputs))
+        jobs.setdefault((file.resolve(), name), PredictionJob(file, outputs))
 
     claims = defaultdict(list)
     for job in jobs.values():
         for path in job.outputs.values():
-            claims[_spelling(path)].append(job.file)
+            claims[_folded_path(path)].append(job.file)
     sources = {file for file, _ in jobs}
     for job in jobs.values():
-        if fault := _obstacle(job, claims, sources):
+        if fault := _conflict(job, claims, sources):
             plan.failures.append(f"{job.file}: {fault}")
         else:
             plan.jobs.append(job)
     return plan
 
 
-def _files(inputs: Sequence[Path], plan: Plan) -> Iterator[tuple[Path, Path]]:
+def _files(inputs: Sequence[Path], plan: PredictionPlan) -> Iterator[tuple[Path, Path]]:
     """Each file, and its path inside the folder that was named."""
     for path in inputs:
         if path.is_file():
@@ -83,14 +83,14 @@ def _is_ours(path: Path) -> bool:
     return path.name.endswith((ENDINGS["json"], ENDINGS["video"])) or is_signed(path)
 
 
-def _spelling(path: Path) -> str:
-    """Paths that some file systems take for one have the same."""
+def _folded_path(path: Path) -> str:
+    """The path without its case or accent encoding, which some file systems ignore."""
     return unicodedata.normalize("NFC", str(path)).casefold()
 
 
-def _obstacle(job: Job, claims: dict[str, list[Path]], sources: set[Path]) -> str | None:
+def _conflict(job: PredictionJob, claims: dict[str, list[Path]], sources: set[Path]) -> str | None:
     for path in job.outputs.values():
-        if rivals := [file for file in claims[_spelling(path)] if file is not job.file]:
+        if rivals := [file for file in claims[_folded_path(path)] if file is not job.file]:
             return f"{rivals[0]} would be written to {path} too. Rename one, or run them apart."
         if path.exists() and path.resolve() in sources:
             return f"its output {path} is an input. Give another --out."

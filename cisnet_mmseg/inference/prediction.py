@@ -1,19 +1,41 @@
 """One image's result."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TypedDict
 
 import cv2
 import numpy as np
 
+from ..errors import InputError
+from ..io.levels import to_levels
+from ..reports.sheet import highlight
+
+
+class FoundObject(TypedDict):
+    """One connected part of a mask."""
+
+    box: list[int]  #: x, y, width and height
+    area: int  #: in pixels
+    confidence: float  #: its mean probability
+
 
 @dataclass(eq=False)
 class Prediction:
-    """``probability`` is (H, W) float32 from 0 to 1, at the image's size and never stretched."""
+    """What a model found in one image.
 
-    probability: np.ndarray
+    Example: ``Image.fromarray(Predictor()("photo.jpg").overlay()).save("overlay.png")``
+
+    Attributes:
+        probability: (H, W) float32 from 0 to 1, at the image's size and never stretched.
+        threshold: The probability above which a pixel is in the mask.
+        image: The (H, W, 3) uint8 RGB pixels that the model was given.
+    """
+
+    probability: np.ndarray = field(repr=False)
     threshold: float = 0.5
+    image: np.ndarray | None = field(default=None, repr=False)
 
     @cached_property
     def mask(self) -> np.ndarray:
@@ -21,16 +43,42 @@ class Prediction:
         return self.probability > self.threshold
 
     @cached_property
-    def objects(self) -> list[dict[str, Any]]:
-        """The mask's 8-connected parts, largest first.
+    def levels(self) -> np.ndarray:
+        """The probability as (H, W) uint8, as it is saved and scored."""
+        return to_levels(self.probability)
 
-        Each has a ``box`` of x, y, width and height, an ``area`` in pixels, and its mean
-        probability as its ``confidence``.
-        """
+    @cached_property
+    def objects(self) -> list[FoundObject]:
+        """The mask's 8-connected parts, largest first."""
         count, labels, stats, _ = cv2.connectedComponentsWithStats(self.mask.view(np.uint8))
         totals = np.bincount(labels[self.mask], self.probability[self.mask], minlength=count)
         found = [
-            dict(box=box, area=area, confidence=round(total / area, 4))
+            FoundObject(box=box, area=area, confidence=round(total / area, 4))
             for (*box, area), total in zip(stats[1:].tolist(), totals[1:].tolist(), strict=True)
         ]
         return sorted(found, key=lambda part: -part["area"])
+
+    def overlay(self) -> np.ndarray:
+        """Draws the image with its objects tinted and outlined, as (H, W, 3) uint8 RGB."""
+        return highlight(self._pixels(), self.mask)
+
+    def cutout(self) -> np.ndarray:
+        """Cuts the objects out, as (H, W, 4) uint8 RGBA with the probability as the alpha.
+
+        The background is erased, and not only hidden.
+        """
+        rgba = cv2.cvtColor(self._pixels(), cv2.COLOR_RGB2RGBA)
+        rgba[..., 3] = self.levels
+        rgba.view(np.uint32)[..., 0] *= self.mask
+        return rgba
+
+    def to_json(self, name: str | None = None) -> str:
+        """Gives the image's ``width``, ``height`` and ``objects``, after ``image``, its name."""
+        height, width = self.probability.shape
+        record = dict(width=width, height=height, objects=self.objects)
+        return json.dumps(record if name is None else {"image": name, **record})
+
+    def _pixels(self) -> np.ndarray:
+        if self.image is None:
+            raise InputError("This Prediction was made without its image. Give it `image`.")
+        return self.image

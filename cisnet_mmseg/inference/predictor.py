@@ -1,42 +1,65 @@
 """Masks from photos, in Python."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
+import logging
+import threading
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
-from PIL import Image
 
-from ..errors import InputError
+from ..errors import InputError, ModelError
 from ..io import StrPath
-from ..parallel import default_workers, ordered_map
+from ..parallel import PIXELS_AHEAD, default_threads, default_workers, ordered_map
+from ..zoo.description import Description
+from ..zoo.source import ModelSource
 from . import runtimes
 from .exported import EXPORT_SUFFIXES
-from .inputs import take
+from .inputs import Frame, Picture, is_several, take
+from .network import to_probability
 from .prediction import Prediction
-from .source import ModelSource
 
-Picture = StrPath | np.ndarray | Image.Image
+_log = logging.getLogger(__name__)
+
+
+class _Step(NamedTuple):
+    """An image on its way: with the network's input, and later with its logits."""
+
+    image: np.ndarray
+    value: np.ndarray
+
+    def pixels(self) -> int:
+        return self.image.size // 3
 
 
 class Predictor:
-    """Finds camouflaged objects. Call it on a path, an RGB array, a Pillow image or a list of them.
+    """Finds camouflaged objects. Any number of threads may share one.
+
+    Example: ``Predictor()("photo.jpg").mask``, or ``Predictor("mine")([path, jpeg_bytes])``
 
     Args:
-        model: ``"small"``, ``"base"``, a config's path or name, or an exported file.
-        checkpoint: The weights, if they are not a shipped model's own.
+        model: ``"small"`` (the default), ``"base"``, a work folder, a file of weights, an exported
+            file, or a config's path or name.
+        checkpoint: The weights, if ``model`` is a config or is left out.
         device: ``"cpu"``, ``"cuda"`` or ``"cuda:N"``. By default a GPU, if there is one.
         runtime: ``"torch"``, ``"onnxruntime"`` or ``"openvino"``. By default the fastest that is
-            installed, for the size of the job.
+            installed and can run the model.
         backbone: A file of a frozen backbone's weights, to use in place of the hub.
         precision: ``"float32"`` rules out bfloat16.
         threshold: The probability above which a pixel is in the mask. By default the model's.
+        batch_size: How many images go through the network at a time. It pays on a GPU.
+        threads: How many CPU threads the network uses. By default ``OMP_NUM_THREADS``, or all.
+
+    Raises:
+        ModelError: The model cannot be used.
+        ImageError: In a call, an image cannot be read. The predictor is unharmed.
+        StorageError: A disk is full or failing.
     """
 
     def __init__(
         self,
-        model: StrPath = "small",
+        model: StrPath | None = None,
         checkpoint: StrPath | None = None,
         device: Any = None,
         *,
@@ -44,6 +67,8 @@ class Predictor:
         backbone: StrPath | None = None,
         precision: str | None = None,
         threshold: float | None = None,
+        batch_size: int = 1,
+        threads: int | None = None,
     ) -> None:
         if runtime not in (None, *runtimes.RUNTIMES):
             raise InputError(f"runtime is {runtime!r}; use one of {', '.join(runtimes.RUNTIMES)}.")
@@ -51,58 +76,95 @@ class Predictor:
             raise InputError(f"precision is {precision!r}; use 'auto' or 'float32'.")
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"The threshold is {threshold}; it must be from 0 to 1.")
-        exported = Path(model).suffix in EXPORT_SUFFIXES
+        for name, count in dict(batch_size=batch_size, threads=threads).items():
+            if count is not None and not (isinstance(count, int) and count > 0):
+                raise InputError(f"{name} is {count!r}; it must be a whole number from 1 up.")
+        named = Path(model or checkpoint or "")
+        exported = named.suffix in EXPORT_SUFFIXES
         if (exported or runtime not in (None, "torch")) and str(device or "cpu") != "cpu":
             raise InputError(f"Only the torch runtime runs on {device}, and not from an export.")
-        self._convertible: ModelSource | None = None
-        if exported:
-            if checkpoint or backbone:
-                raise InputError(f"{model} holds all of its weights. Name no others.")
-            self._network = runtimes.open_file(Path(model).expanduser(), runtime, precision)
+        if not exported:
+            source = ModelSource.find(model, checkpoint, backbone, precision)
+            self._model = runtimes.open_model(source, runtime, device, threads)
+        elif (model and checkpoint) or backbone:
+            raise ModelError(f"{named} holds all of its weights. Name no others.")
         else:
-            source = ModelSource(model, checkpoint, backbone, precision)
-            self._network = runtimes.open_model(source, runtime, device)
-            self._convertible = None if runtime else source
-        self.threshold = self._network.threshold if threshold is None else threshold
+            self._model = runtimes.open_file(named.expanduser(), runtime, precision, threads)
+        self.threshold = self._model.threshold if threshold is None else threshold
+        self.batch_size = batch_size
+        self._workers = min(threads or default_threads(), default_workers())
+        self._lock = threading.Lock()  # the network uses every thread that it is given
+        title = self.description.name if self.description else named.name
+        _log.info("Running %r with %s on %s.", title, self.runtime, self._model.setting)
 
     @property
     def runtime(self) -> str:
-        """The runtime in use."""
-        return self._network.runtime
+        """The runtime in use. It never changes."""
+        return self._model.runtime
 
-    def expect(self, count: int) -> None:
-        """Moves to a faster runtime if ``count`` images repay that. A call on a list does this."""
-        if self._convertible and count >= runtimes.WORTH_CONVERTING:
-            self._network = runtimes.for_many(self._convertible, self._network)
-            self._convertible = None
+    @property
+    def description(self) -> Description | None:
+        """The model's ``name``, ``licence`` and settings. An export from 0.1.0 has none."""
+        return self._model.description
 
     @overload
     def __call__(self, images: Picture) -> Prediction: ...  # type: ignore[overload-overlap]
     @overload
-    def __call__(self, images: Sequence[Picture]) -> list[Prediction]: ...
+    def __call__(self, images: Iterable[Picture]) -> list[Prediction]: ...
     def __call__(self, images: Any) -> Prediction | list[Prediction]:
-        if isinstance(images, str | os.PathLike | np.ndarray | Image.Image) or not isinstance(
-            images, Iterable
-        ):
-            return next(self.stream([images]))
-        images = list(images)
-        self.expect(len(images))
-        return list(self.stream(images))
+        """Gives one image's result, or a list for several or for an (N, H, W, 3) array.
 
-    def stream(self, images: Iterable[Picture]) -> Iterator[Prediction]:
-        """Each image's result in order, with only a few in memory at a time."""
-        network, workers = self._network, default_workers()
+        An image is a path, a file's bytes, an open file, a Pillow image or a uint8 RGB array.
+        """
+        if is_several(images):
+            return list(self.stream(images))
+        (step,) = self._run([self._prepare(take(images))])
+        return self._finish(step)
 
-        def prepare(image: Picture) -> tuple[Any, tuple[int, ...]]:
-            rgb = take(image)()
-            return network.prepare(rgb), rgb.shape[:2]
+    def stream(self, images: Iterable[Picture | Frame]) -> Iterator[Prediction]:
+        """Yields each image's result in order, with only a few images in memory at a time.
 
-        def finish(item: tuple[Any, tuple[int, ...]]) -> Prediction:
-            probability = network.finish(*item)
-            if np.isnan(probability.max()):
-                raise InputError("The model gave NaN. Its weights have diverged; use earlier ones.")
-            return Prediction(probability, self.threshold)
+        Each image is copied before the next is asked for, so the source may refill one buffer.
+        """
+        if not is_several(images):
+            raise InputError("`stream` takes several images. For one, call the predictor itself.")
+        workers, frames = self._workers, map(take, images)
+        inputs = ordered_map(self._prepare, frames, workers, workers, lambda frame: frame.pixels)
+        # The network stays on the caller's thread: on any other, torch is a fifth slower.
+        logits = chain.from_iterable(map(self._run, _batches(inputs, self.batch_size)))
+        return ordered_map(self._finish, logits, workers, 1, _Step.pixels)
 
-        prepared = ordered_map(prepare, images, workers, ahead=workers)
-        outputs = ((network.run(inputs), shape) for inputs, shape in prepared)
-        return ordered_map(finish, outputs, workers, ahead=1)
+    def _prepare(self, frame: Frame) -> _Step:
+        image, resize = frame.decode(), self._model.resize
+        return _Step(image, resize(image) if resize else image)
+
+    def _run(self, batch: list[_Step]) -> list[_Step]:
+        inputs = np.stack([step.value for step in batch])
+        with self._lock:
+            logits = self._model.network(inputs)
+        if not np.isfinite(logits).all():
+            raise ModelError("The model gave NaN. Its weights have diverged; use earlier ones.")
+        return [_Step(step.image, x) for step, x in zip(batch, logits, strict=True)]
+
+    def _finish(self, step: _Step) -> Prediction:
+        probability = to_probability(step.value, step.image.shape, self._model.align_corners)
+        return Prediction(probability, self.threshold, step.image)
+
+
+def _batches(steps: Iterator[_Step], size: int) -> Iterator[list[_Step]]:
+    """Up to ``size`` inputs of one shape. Those ahead of a bad image come before its error."""
+    batch: list[_Step] = []
+    try:
+        for step in steps:
+            if batch and step.value.shape != batch[0].value.shape:
+                yield batch
+                batch = []
+            batch.append(step)
+            del step
+            if len(batch) == size or sum(map(_Step.pixels, batch)) > 4 * PIXELS_AHEAD:
+                yield batch
+                batch = []
+    except Exception:
+        yield from filter(None, [batch])
+        raise
+    yield from filter(None, [batch])

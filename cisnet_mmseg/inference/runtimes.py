@@ -1,84 +1,76 @@
-"""Which runtime a job gets."""
+"""Chooses a model's runtime, by the arguments, the model and what is installed."""
 
-import contextlib
+import logging
 import shutil
-import tempfile
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..errors import NotExportableError
 from ..process import importing
-from .exported import ExportedNetwork
+from ..zoo.source import ModelSource
+from .conversions import conversion_key, converted
+from .exported import open_export
 from .extras import installed
-from .network import Network
-from .source import ModelSource
+from .network import LoadedModel
 
 RUNTIMES = ("torch", "onnxruntime", "openvino")
-#: From about this many images on, a conversion costs less time than it saves.
-WORTH_CONVERTING = 200
-#: How many conversions the cache keeps.
-KEPT = 4
 
-_FILES = {"onnxruntime": "model.onnx", "openvino": "model.xml"}
+_log = logging.getLogger(__name__)
 
 
-def open_file(path: Path, runtime: str | None, precision: str | None) -> Network:
-    """An exported file, by default in the fastest installed runtime that reads it."""
+def open_file(
+    path: Path, runtime: str | None, precision: str | None, threads: int | None
+) -> LoadedModel:
+    """Loads an exported file, by default in the fastest installed runtime that reads it."""
     fastest = "openvino" if path.suffix == ".xml" or installed("openvino") else "onnxruntime"
-    return ExportedNetwork(path, runtime or fastest, precision)
+    return open_export(path, runtime or fastest, precision, threads)
 
 
-def open_model(source: ModelSource, runtime: str | None, device: Any) -> Network:
-    """A model in ``runtime``. By default in OpenVINO if it was converted before, else in torch."""
-    if runtime in _FILES:
-        return _converted(source, runtime)
-    if not runtime and installed("openvino") and _on_cpu(device):
-        folder = source.conversion
-        if folder and (folder / _FILES["openvino"]).is_file():
-            return _converted(source, "openvino")
-    with importing():
-        from ..apis.torch_network import TorchNetwork
+def open_model(
+    source: ModelSource, runtime: str | None, device: Any, threads: int | None
+) -> LoadedModel:
+    """Loads a model in ``runtime``, by default in the fastest one that can run it."""
+    chosen = runtime or _fastest(source, device)
+    key = None if chosen == "torch" else conversion_key(source, chosen)
+    if chosen != "torch" and (key or runtime):
 
-    return TorchNetwork(source, device)
+        def write(path: Path) -> None:
+            _log.info("Converting the model for %s. Later uses will not have to wait.", chosen)
+            from ..apis.exporting import write_export
+
+            write_export(source, path, only_our_parts=not runtime)
+
+        try:
+            with converted(key, chosen, write) as path:
+                return open_export(path, chosen, source.precision, threads)
+        except NotExportableError as error:
+            if runtime:
+                raise
+            _log.info("%s", str(error).partition("\n")[0])
+    from ..apis.torch_network import open_in_torch
+
+    return open_in_torch(source, device, threads)
 
 
-def for_many(source: ModelSource, network: Any) -> Network:
-    """The fastest runtime for a long job, in place of the default ``network``."""
-    if network.runtime != "torch" or network.device.type != "cpu" or not source.conversion:
-        return network
-    # Nobody asked for a conversion, so a model that does not convert is no error.
-    with contextlib.suppress(InputError, OSError):
-        if installed("onnx", "openvino"):
-            return _converted(source, "openvino")
-        if installed("onnx", "onnxruntime") and network.in_float32:  # it has no bfloat16
-            return _converted(source, "onnxruntime")
-    return network
+def _fastest(source: ModelSource, device: Any) -> str:
+    if installed("onnx", "openvino") and _on_cpu(device):
+        return "openvino"
+    if installed("onnx", "onnxruntime") and _on_cpu(device):
+        # ONNX Runtime has no bfloat16, so it beats only a torch that has none either.
+        if source.precision == "float32":
+            return "onnxruntime"
+        with importing():
+            from ..devices import choose_device, has_native_bfloat16
+
+        return "torch" if has_native_bfloat16(choose_device("cpu")) else "onnxruntime"
+    return "torch"
 
 
 def _on_cpu(device: Any) -> bool:
     """Whether torch would run on the CPU. Importing it to ask takes longer than a photo does."""
     if device or not any(map(shutil.which, ("nvidia-smi", "rocm-smi"))):
         return str(device or "cpu") == "cpu"
-    import torch
+    with importing():
+        from ..devices import choose_device
 
-    return not torch.cuda.is_available()
-
-
-def _converted(source: ModelSource, runtime: str) -> Network:
-    if not (folder := source.conversion):
-        from ..apis.exporting import export
-
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
-            export(source, Path(name, _FILES[runtime]))
-            return ExportedNetwork(Path(name, _FILES[runtime]), runtime)
-    if not (path := folder / _FILES[runtime]).is_file():
-        from ..apis.exporting import export
-
-        export(source, path)
-        others = [other for other in folder.parent.glob("?" * len(folder.name)) if other != folder]
-        for other in sorted(others, key=lambda other: -other.stat().st_mtime)[KEPT - 1 :]:
-            shutil.rmtree(other, ignore_errors=True)
-    try:
-        return ExportedNetwork(path, runtime)
-    except InputError as error:
-        raise InputError(f"{error}\nDelete {folder}, and it will be made anew.") from error
+    return choose_device(None).type == "cpu"

@@ -1,37 +1,26 @@
 """What is written for an image."""
 
-import json
-
 import cv2
 import numpy as np
 
 from ..io.atomic import write_atomically
-from ..io.levels import to_levels
 from ..io.png import write_png
-from ..reports.sheet import highlight
-from .jobs import Job
+from .jobs import PredictionJob
 from .prediction import Prediction
 
+#: Each kind of picture, in OpenCV's order of channels.
+_PICTURES = {
+    "map": lambda result: result.levels,
+    "masks": lambda result: result.mask * np.uint8(255),
+    "overlays": lambda result: cv2.cvtColor(result.overlay(), cv2.COLOR_RGB2BGR),
+    "cutouts": lambda result: cv2.cvtColor(result.cutout(), cv2.COLOR_RGBA2BGRA),
+}
 
-def write_outputs(job: Job, rgb: np.ndarray, prediction: Prediction) -> None:
+
+def write_outputs(job: PredictionJob, result: Prediction) -> None:
     """Writes each of the job's files."""
-    levels = to_levels(prediction.probability)
     for kind, path in job.outputs.items():
         if kind == "json":
-            height, width = levels.shape
-            record = dict(image=job.file.name, width=width, height=height)
-            text = json.dumps(record | dict(objects=prediction.objects))
-            write_atomically(path, f"{text}\n".encode())
-            continue
-        if kind == "map":
-            pixels = levels
-        elif kind == "masks":
-            pixels = prediction.mask * np.uint8(255)
-        elif kind == "overlays":
-            pixels = cv2.cvtColor(highlight(rgb, prediction.mask), cv2.COLOR_RGB2BGR)
+            write_atomically(path, f"{result.to_json(job.file.name)}\n".encode())
         else:
-            bgra = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGRA)
-            bgra[..., 3] = levels
-            # The background is erased, and not only hidden.
-            pixels = cv2.copyTo(bgra, prediction.mask.view(np.uint8))
-        write_png(path, pixels, signed=True)
+            write_png(path, _PICTURES[kind](result), signed=True)

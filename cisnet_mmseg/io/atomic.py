@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..errors import storage_faults
+
 PARTIAL = ".partial-"  # how the name of a file that is still being written starts
 
 
@@ -20,10 +22,11 @@ def write_atomically(path: Path, content: bytes, durable: bool = False) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Makes the folder and gives a hidden file in it, which replaces ``path`` if all goes well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{PARTIAL}{os.getpid()}-{path.name}")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with storage_faults(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield partial
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)

@@ -24,6 +24,15 @@ def foreground_probability(seg_logits: Tensor) -> Tensor:
     return class_probabilities(seg_logits)[-1]
 
 
+def undo_augmentation(logits: Tensor, meta: dict[str, Any]) -> Tensor:
+    """One image's (C, H, W) logits without the padding and the flip that its metainfo records."""
+    left, right, top, bottom = meta.get("img_padding_size", meta.get("padding_size", (0,) * 4))
+    logits = logits[:, top : logits.shape[1] - bottom, left : logits.shape[2] - right]
+    if meta.get("flip"):
+        return logits.flip(dict(horizontal=2, vertical=1)[meta["flip_direction"]])
+    return logits
+
+
 def threshold_of(head: Any) -> float:
     """The probability above which a binary head says "object". With two channels it has none."""
     head = head[-1] if isinstance(head, nn.ModuleList) else head  # a cascade

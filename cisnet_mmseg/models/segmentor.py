@@ -14,11 +14,13 @@ from torch import Tensor
 
 from ..devices import autocast_dtype, has_native_bfloat16, start_graph_step
 from ..errors import InputError
+from ..inference.network import to_probability
 from .backbones.attention import AttentionSwitch
 from .backbones.frozen_vit import FrozenViT
 from .blocks.layers import at_least_float32
 from .decode_heads.base import PyramidHead
 from .losses.checks import check_losses
+from .probability import undo_augmentation
 from .tuning import compile_method, recompute_activations
 
 PRECISIONS = ("auto", "float32", "bfloat16", "float16")
@@ -127,3 +129,18 @@ class CODSegmentor(EncoderDecoder):
         ):
             sample.pred_edge_map = PixelData(data=sample.seg_logits.data)
         return self.postprocess_result(self.decode_head.predict_by_feat(masks, metas), data_samples)
+
+    def postprocess_result(
+        self, seg_logits: Tensor, data_samples: OptSampleList = None
+    ) -> SampleList:
+        """On a CPU, one channel ends as it does in ``Predictor``, so the two agree bit for bit."""
+        plain = seg_logits.is_cpu and not (seg_logits.requires_grad or self.align_corners)
+        if data_samples is None or seg_logits.shape[1] > 1 or not plain:
+            return super().postprocess_result(seg_logits, data_samples)
+        for logits, sample in zip(seg_logits, data_samples, strict=True):
+            x = undo_augmentation(logits, sample.metainfo)[0].numpy()
+            probability = torch.from_numpy(to_probability(x, sample.ori_shape))[None]
+            sample.seg_logits = PixelData(data=probability)
+            labels = probability > self.decode_head.threshold
+            sample.pred_sem_seg = PixelData(data=labels.to(probability))
+        return data_samples

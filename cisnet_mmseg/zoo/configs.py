@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..errors import InputError
+from ..errors import ModelError
 from ..io import StrPath
 from .shipped import find_config
 
@@ -15,10 +15,10 @@ def read_config(name: StrPath, run_imports: bool = True) -> Any:
     try:
         cfg = Config.fromfile(path, import_custom_modules=run_imports)
     except (SyntaxError, NameError, KeyError, OSError, UnicodeError) as error:
-        raise InputError(
+        raise ModelError(
             f"Cannot read the config {path}: {error}\n"
             "It must be a .py file in UTF-8, with no byte-order mark, whose `_base_` files exist."
         ) from error
     if "model" not in cfg:
-        raise InputError(f"{path} has no `model`. Inherit from a config with `_base_ = [FILE]`.")
+        raise ModelError(f"{path} has no `model`. Inherit from a config with `_base_ = [FILE]`.")
     return cfg

@@ -1,8 +1,9 @@
 """The configs and trained models that come with the package."""
 
-from pathlib import Path
+import re
+from pathlib import Path, PureWindowsPath
 
-from ..errors import InputError
+from ..errors import ModelError
 from ..io import StrPath
 
 PLUGIN = Path(__file__).parents[1]
@@ -19,20 +20,29 @@ def shipped_configs() -> dict[str, Path]:
 
 
 def find_config(name: StrPath) -> Path:
-    """A config file by its path, or a shipped one by its own name or its model's."""
+    """Finds a config file by its path, or a shipped one by its own name or its model's.
+
+    Example: ``init_model(find_config("small"), find_checkpoint("small"))``
+    """
     if name not in MODELS and (path := Path(name).expanduser()).is_file():
         return path
     if found := shipped_configs().get(MODELS.get(str(name), str(name).removesuffix(".py"))):
         return found
-    raise InputError(f"There is no config {name}. Give a file, or a name from `cisnet config`.")
+    raise ModelError(
+        f"There is no config or model {name}. Give a file, a work folder, or a name from "
+        "`cisnet config`."
+    )
 
 
 def find_checkpoint(name: StrPath | None, config: StrPath = "") -> str:
-    """A checkpoint's path or URL, or a shipped model's file: by default that of ``config``."""
+    """Finds weights: a file, a URL, a work folder's latest checkpoint or a shipped model's file.
+
+    With no ``name`` they are those that come with ``config``. Example: ``find_checkpoint("mine")``
+    """
     if name is None:
         owners = (m for m in MODELS if find_config(m).samefile(find_config(config)))
         if not (name := next(owners, None)):
-            raise InputError(
+            raise ModelError(
                 f"No trained weights come with {config}. Name a checkpoint, or use one of the "
                 f"trained models: {', '.join(MODELS)}."
             )
@@ -40,6 +50,24 @@ def find_checkpoint(name: StrPath | None, config: StrPath = "") -> str:
         return str(PLUGIN / "weights" / f"{name}.safetensors")
     if "://" in str(name):
         return str(name)
-    if not (path := Path(name).expanduser()).is_file():
-        raise InputError(f"There is no checkpoint {name}. Training writes them to its work folder.")
-    return str(path)
+    path = Path(name).expanduser()
+    found = latest_checkpoint(path) if path.is_dir() else path
+    if not found or not found.is_file():
+        where = "in " if path.is_dir() else ""
+        raise ModelError(
+            f"There is no checkpoint {where}{name}. Training writes them to its work folder."
+        )
+    return str(found)
+
+
+def latest_checkpoint(folder: Path) -> Path | None:
+    """The checkpoint that a run wrote last into ``folder``, wherever that has been moved since."""
+    if (pointer := folder / "last_checkpoint").is_file():
+        # It may hold a path of any system, and only the name is used.
+        name = PureWindowsPath(pointer.read_text("utf-8", "replace").strip()).name
+        if (folder / name).is_file():
+            return folder / name
+    steps = {
+        path: re.fullmatch(r"(?:epoch|iter)_(\d+)", path.stem) for path in folder.glob("*.pth")
+    }
+    return max(((int(step[1]), path) for path, step in steps.items() if step), default=(0, None))[1]

@@ -1,17 +1,22 @@
 """A fine-tune that release 0.1.0 left on a user's disk."""
 
+import hashlib
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from mmseg.registry import MODELS
+from safetensors.torch import save_file
 
+from cisnet_mmseg import Predictor
 from cisnet_mmseg.data.synthetic import write_scenes
 from cisnet_mmseg.io.images import read_map
+from cisnet_mmseg.zoo import shipped
 from cisnet_mmseg.zoo.configs import read_config
+from cisnet_mmseg.zoo.version1 import VERSION_1_MODELS, by_shapes
 
-from ..runs.commands import ROOT, cisnet, load, scores_in
+from ..runs.commands import ROOT, SHORT, cisnet, load, refusal, scores_in
 
 STORED = Path(__file__).parent / "release_0_1_0"
 PHOTO = ROOT / "tests/formats/photo.png"
@@ -62,3 +67,41 @@ def test_it_can_be_fine_tuned(file):
 def test_a_written_config_builds_its_model():
     model = MODELS.build(read_config("small.py").model)
     assert model.neck.reduce.conv.weight.shape == (192, 1536, 1, 1)
+
+
+def test_its_checkpoint_needs_no_config_and_refuses_a_wrong_one(capsys):
+    cisnet("publish", "mine", "--out", "again.safetensors")
+    for model in ("mine", "again.safetensors"):
+        assert predicts_as_before("--model", model, "--backbone", "backbone.safetensors")
+    test = ["test", "mine/frozen.py", FILES[0], *OWN, "--cfg-options"]
+    assert "pairing" in refusal(capsys, *test, "model.decode_head.pairing=adjacent")
+
+
+@pytest.mark.parametrize(
+    ("name", "shapes"), [("small", "76fcb302eb3a067e"), ("base", "e0406df85a9d92c5")]
+)
+def test_the_networks_of_version_1_are_kept(name, shapes):
+    state = MODELS.build(VERSION_1_MODELS[name].settings()).state_dict()
+    listed = repr(sorted((key, tuple(x.shape)) for key, x in state.items()))
+    assert hashlib.sha256(listed.encode()).hexdigest()[:16] == shapes
+    assert by_shapes(state).name == name
+
+
+@pytest.mark.hub
+def test_a_published_fine_tune_of_small_opens_after_small_has_changed(dinov2, monkeypatch):
+    state = MODELS.build(read_config("small.py").model).state_dict()
+    state = {key: x.contiguous() for key, x in state.items()}
+    save_file(state, "old.safetensors", dict(cisnet_format="1", dataset_meta="{}"))
+    expected = Predictor("small.py", "old.safetensors", runtime="torch")(PHOTO).probability
+    monkeypatch.setitem(shipped.MODELS, "small", "cisnet_dinov2-b_camo-644")
+    for model in (None, "small"):
+        found = Predictor(model, "old.safetensors", runtime="torch")(PHOTO).probability
+        assert np.array_equal(found, expected)
+    two = [
+        "--cfg-options",
+        "test_dataloader.dataset.indices=1",
+        *SHORT,
+        "train_dataloader.dataset.indices=2",
+    ]
+    cisnet("test", "small", "old.safetensors", *OWN, *two)
+    cisnet("train", "small", "--load-from", "old.safetensors", *OWN, "--holdout", 0, *two)

@@ -4,13 +4,16 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pytest
 import torch
+from huggingface_hub import hf_hub_download
 from mmengine.logging import MessageHub, MMLogger
 from mmengine.visualization import Visualizer
 from PIL import Image
 
 from cisnet_mmseg.cli.main import main
 from cisnet_mmseg.engine import CODVisualizer
+from cisnet_mmseg.zoo.backbones import REVISIONS
 
 ROOT = Path(__file__).parents[2]
 SHORT = ["train_cfg.max_epochs=1", "train_dataloader.dataset.indices=8"]
@@ -23,15 +26,20 @@ def forget_earlier_runs():
 
 
 def cisnet(*args):
-    forget_earlier_runs()
     assert main([str(arg) for arg in args]) == 0
 
 
 def refusal(capsys, *args):
     capsys.readouterr()
-    forget_earlier_runs()
     assert main([str(arg) for arg in args]) == 1
     return capsys.readouterr().err
+
+
+def fetch_or_skip(repository):
+    try:
+        hf_hub_download(repository, "model.safetensors", revision=REVISIONS[repository])
+    except Exception as error:
+        pytest.skip(f"{repository} cannot be had: {error}")
 
 
 def scores_in(work_dir):

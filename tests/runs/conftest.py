@@ -6,6 +6,7 @@ import timm
 from mmengine.registry import init_default_scope
 from mmengine.runner import set_random_seed
 
+from cisnet_mmseg import Predictor
 from cisnet_mmseg.data.synthetic import write_scenes
 from cisnet_mmseg.models.backbones import pretrained
 from cisnet_mmseg.zoo.configs import read_config
@@ -21,10 +22,14 @@ class Run:
     config: str
     checkpoint: str
     data: Path
+    backbone: str | None = None
 
     @property
     def flags(self):
         return ["--model", self.config, "--checkpoint", self.checkpoint]
+
+    def in_torch(self, **settings):
+        return Predictor(self.config, self.checkpoint, "cpu", runtime="torch", **settings)
 
     @property
     def photos(self):
@@ -77,7 +82,12 @@ def frozen(run, tiny_vit, tmp_path_factory):
     cfg.train_cfg.max_epochs = 2
     cfg.dump(folder / "frozen.py")
     cisnet("train", folder / "frozen.py", "--work-dir", folder / "work")
-    return Run(str(folder / "frozen.py"), str(folder / "work/epoch_2.pth"), run.data)
+    return Run(
+        str(folder / "frozen.py"),
+        str(folder / "work/epoch_2.pth"),
+        run.data,
+        tiny_vit["checkpoint"],
+    )
 
 
 @pytest.fixture(params=["run", "frozen"])

@@ -1,5 +1,7 @@
 """Exported files, and the choice of a runtime."""
 
+import logging
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +14,7 @@ from mmseg.registry import MODELS
 from cisnet_mmseg import Predictor
 from cisnet_mmseg.apis import exporting as export
 from cisnet_mmseg.errors import InputError
-from cisnet_mmseg.inference import extras, runtimes
+from cisnet_mmseg.inference import extras
 from cisnet_mmseg.io.images import read_image
 from cisnet_mmseg.zoo.configs import read_config
 
@@ -29,7 +31,7 @@ def gap(a, b, photos):
 
 
 def test_each_runtime_gives_pytorchs_maps(either):
-    reference = Predictor(either.config, either.checkpoint, "cpu")
+    reference = either.in_torch()
     for file in ("m.onnx", "m.xml"):
         cisnet("export", "--out", file, *either.flags)
     for file, runtime in [("m.onnx", "onnxruntime"), ("m.onnx", "openvino"), ("m.xml", None)]:
@@ -44,7 +46,7 @@ def test_the_onnx_file_needs_only_onnx_runtime(frozen):
     height, width = int(about["input_height"]), int(about["input_width"])
     images = [read_image(photo)[:height, :width] for photo in frozen.photos[:3]]
     (found,) = session.run(["probability"], {"image": np.stack(images)})
-    expected = [x.probability for x in Predictor(frozen.config, frozen.checkpoint, "cpu")(images)]
+    expected = [x.probability for x in frozen.in_torch()(images)]
     assert np.allclose(found, expected, atol=1e-4)
 
 
@@ -104,27 +106,65 @@ def test_mistakes(frozen, monkeypatch, capsys):
     assert "pip install '.[onnx]'" in refusal(capsys, *export)
 
 
-def test_a_long_job_converts_once_and_later_jobs_start_without_torch(frozen, monkeypatch):
-    monkeypatch.setattr(runtimes, "WORTH_CONVERTING", 5)
-    chosen = Predictor(frozen.config, frozen.checkpoint, "cpu", runtime="torch")
-    predict = Predictor(frozen.config, frozen.checkpoint, "cpu")
-    predict(frozen.photos[:4])
-    assert predict.runtime == "torch"
-    assert gap(predict, chosen, frozen.photos) < 1e-3
-    assert (predict.runtime, chosen.runtime) == ("openvino", "torch")
+def test_the_runtime_depends_on_what_is_installed_and_on_no_job(frozen, monkeypatch, caplog):
+    def runtime(**settings):
+        predict = Predictor(frozen.config, frozen.checkpoint, "cpu", **settings)
+        before = predict.runtime
+        predict([frozen.photos[0]] * 201 if before == "torch" else frozen.photos)
+        assert predict.runtime == before
+        return before
 
+    monkeypatch.setenv("CISNET_CACHE", "cache")
+    with caplog.at_level(logging.INFO, "cisnet_mmseg"):
+        assert [runtime(), runtime()] == ["openvino"] * 2
+    assert [text.split()[0] for text in caplog.messages] == ["Converting", "Running", "Running"]
+    assert "'work' with openvino on the CPU in float32" in caplog.text
+    monkeypatch.setenv("CISNET_CACHE", str(frozen.photos[0]))  # nothing can be written there
+    assert runtime() == "openvino"
+    monkeypatch.setitem(sys.modules, "openvino", None)
+    assert runtime(precision="float32") == "onnxruntime"
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    assert runtime() == "torch"
+
+
+def test_a_converted_model_starts_without_torch_and_is_checked(frozen, monkeypatch):
+    def maps(checkpoint=frozen.checkpoint):
+        return Predictor(frozen.config, checkpoint, "cpu")(frozen.photos[0]).probability
+
+    monkeypatch.setenv("CISNET_CACHE", "cache")
+    first = maps()
     script = (
-        "import os, sys; from cisnet_mmseg.cli.main import main; main(sys.argv[1:])\n"
-        "print([name for name in ('torch', 'openvino_telemetry') if sys.modules.get(name)])\n"
-        "print(os.environ['ORT_DISABLE_TELEMETRY'])"
+        "import sys; from cisnet_mmseg.cli.main import main; main(sys.argv[1:])\n"
+        "print([name for name in ('torch', 'openvino_telemetry') if sys.modules.get(name)])"
     )
-    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
     command = ["predict", frozen.photos[0], "--out", "o", "--device", "cpu", *frozen.flags]
     done = subprocess.run([sys.executable, "-c", script, *command], capture_output=True, text=True)
-    assert done.stdout.splitlines() == ["1 done with openvino, in o", "[]", "1"]
+    assert done.stdout.splitlines() == ["1 done with openvino, in o", "[]"]
+
+    (weights,) = Path("cache").rglob("model.bin")
+    whole = weights.read_bytes()
+    weights.write_bytes(whole[:1000] + bytes(len(whole) - 1000))
+    assert np.array_equal(maps(), first)
 
     # Other weights under any name are another model.
     checkpoint = load(frozen.checkpoint)
     checkpoint["state_dict"]["decode_head.conv_seg.bias"] += 1
     torch.save(checkpoint, "other.pth")
-    assert Predictor(frozen.config, "other.pth", "cpu").runtime == "torch"
+    assert (maps("other.pth") > first).all()
+
+
+def test_onnx_runtime_is_imported_with_its_telemetry_off(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    extras.import_extra("onnxruntime")
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
+@pytest.mark.parametrize(("asked", "variable", "expected"), [(None, "1", 1), (2, "1", 2)])
+def test_openvino_keeps_to_its_threads(asked, variable, expected, frozen, monkeypatch):
+    Predictor(frozen.config, frozen.checkpoint, "cpu")
+    core, seen = extras.import_extra("openvino").Core, []
+    compile_model = core.compile_model
+    monkeypatch.setattr(core, "compile_model", lambda *a: seen.append(a[-1]) or compile_model(*a))
+    monkeypatch.setenv("OMP_NUM_THREADS", variable)
+    Predictor(frozen.config, frozen.checkpoint, "cpu", threads=asked)
+    assert [settings["INFERENCE_NUM_THREADS"] for settings in seen] == [expected]

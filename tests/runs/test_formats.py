@@ -30,7 +30,8 @@ def test_every_version_gives_the_map_that_it_gave(kind, version):
     (file,) = STORED.glob(f"{kind}_v{version}.*")
     if kind == "export" and not installed("onnxruntime"):
         pytest.skip("needs the onnx extra")
-    predict = Predictor(file) if kind == "export" else Predictor(CONFIG, file, "cpu")
+    alone = kind != "weights" or version > 1
+    predict = Predictor(file) if alone else Predictor(CONFIG, file)
     expected = read_map(STORED / "map.png").astype(int)
     assert np.ptp(expected) > 20
     assert np.abs(to_levels(predict(STORED / "photo.png").probability) - expected).max() <= 1

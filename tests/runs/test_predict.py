@@ -127,8 +127,10 @@ def test_only_a_few_images_are_in_memory(frozen, monkeypatch):
 def test_inspect_draws_each_term_of_the_head(either, capsys):
     cisnet("inspect", either.photos[0], "--out", "inside.png", *either.flags)
     assert np.asarray(Image.open("inside.png")).std() > 20
-    predict = Predictor(either.config, either.checkpoint)
-    rows = dict(trace_head(predict._network.model.decode_head, lambda: predict(either.photos[0])))
+    predict = either.in_torch()
+    rows = dict(
+        trace_head(predict._model.network.segmentor.decode_head, lambda: predict(either.photos[0]))
+    )
     units = [f"MSCSub F{pair}" for pair in ("4-1", "4-2", "4-3", "3-1", "3-2", "2-1")]
     assert list(rows) == [*units, "Level sums", "EGA outputs"]
     assert [text.split()[0] for text, _ in rows[units[0]]] == [

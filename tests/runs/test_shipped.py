@@ -1,8 +1,7 @@
 """The trained models, and the manual's examples that use them."""
 
+import logging
 import re
-import shlex
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +13,18 @@ from PIL import Image
 
 from cisnet_mmseg import Predictor
 from cisnet_mmseg.data.root import DataRoot
-from cisnet_mmseg.data.synthetic import write_scenes
-from cisnet_mmseg.engine.weight_files import read_checkpoint
-from cisnet_mmseg.inference.extras import import_extra, installed
-from cisnet_mmseg.io.images import read_image
-from cisnet_mmseg.io.video import write_video
+from cisnet_mmseg.devices import has_native_bfloat16
+from cisnet_mmseg.engine.fit import check_settings
+from cisnet_mmseg.engine.weight_files import description_of, read_checkpoint
+from cisnet_mmseg.inference.extras import installed
 from cisnet_mmseg.metrics import score_map
 from cisnet_mmseg.zoo import shipped
+from cisnet_mmseg.zoo.backbones import REVISIONS
 from cisnet_mmseg.zoo.configs import read_config
+from cisnet_mmseg.zoo.description import preprocessing_of
 
-from .commands import ROOT, cisnet
+from ..examples import blocks, lay_out_a_users_folder
+from .commands import ROOT, fetch_or_skip
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("configs/*/README.md")]
 
@@ -36,18 +37,49 @@ def test_the_file_is_small_and_fills_its_model(name):
     model, saved = MODELS.build(read_config(name).model), read_checkpoint(file)["state_dict"]
     assert model.state_dict().keys() == saved.keys()
     model.load_state_dict(saved)
+    about = description_of(read_checkpoint(file), file)
+    assert (about.name, about.licence[:14]) == (name, "Non-commercial")
+    assert about.model["backbone"]["revision"] in REVISIONS.values()
+    check_settings(model, read_config(name).model, about, file)
+    assert about.preprocessing == preprocessing_of(read_config(name))
 
 
-@pytest.mark.hub
-def test_small_finds_a_hidden_shape_in_stock_tools_too(dinov2):
+@pytest.fixture
+def horse():
+    """Writes a horse cut from grass and laid on gravel, all three in the public domain."""
     import skimage.data
 
-    # A horse cut from grass and laid on gravel, all three in the public domain.
     mask = np.pad(~skimage.data.horse(), ((60, 60), (56, 56)))
     grey = np.where(mask, skimage.data.grass()[:448], skimage.data.gravel()[:448])
     Image.fromarray(grey).convert("RGB").save("photo.png")
-    result = Predictor(device="cpu")("photo.png")
-    assert score_map(result.probability, mask)["S"] > 0.8
+    return mask
+
+
+@pytest.mark.hub
+@pytest.mark.skipif(not installed("onnx", "openvino"), reason="needs the openvino extra")
+def test_small_by_default_runs_in_openvino_and_agrees_with_float32(dinov2, horse, caplog):
+    with caplog.at_level(logging.INFO, "cisnet_mmseg"):
+        fast = Predictor(device="cpu")("photo.png")
+    exact = Predictor(device="cpu", runtime="torch", precision="float32")("photo.png")
+    gap = np.abs(fast.probability - exact.probability)
+    half = has_native_bfloat16(torch.device("cpu"))
+    assert f"openvino on the CPU in {'bfloat16' if half else 'float32'}" in caplog.text
+    assert (gap.max() > 2e-3) == half
+    assert gap.mean() < 5e-3
+    assert score_map(fast.probability, horse)["S"] > 0.8
+
+
+@pytest.mark.hub
+def test_base_finds_a_hidden_shape(horse):
+    fetch_or_skip("timm/vit_base_patch14_dinov2.lvd142m")
+    result = Predictor("base", runtime="torch")("photo.png")
+    assert score_map(result.probability, horse)["S"] > 0.8
+
+
+@pytest.mark.hub
+def test_small_finds_a_hidden_shape_in_stock_tools_too(dinov2, horse):
+    result = Predictor(device="cpu", runtime="torch")("photo.png")
+    assert score_map(result.probability, horse)["S"] > 0.8
     model = init_model(shipped.find_config("small"), shipped.find_checkpoint("small"), "cpu")
     stock = inference_model(model, "photo.png").seg_logits.data[0]
     assert torch.equal(stock, torch.from_numpy(result.probability))
@@ -60,32 +92,13 @@ def test_small_on_real_photos(dinov2, real_data):
     assert np.mean([score_map(r.probability, p.read_mask())["S"] for r, p in results]) > 0.85
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-
-
 @pytest.mark.hub
-def test_the_manuals_cheap_examples_run(dinov2):
-    write_scenes(Path(), 3, seed=0)
-    Path("images").rename("photos")
-    Image.open("photos/0000.png").save("photo.jpg")
-    write_video(Path("clip.mp4"), [read_image("photo.jpg")], 25)
-    shutil.copytree("masks", "maps")
-    cheap = r"^cisnet ((?:predict (?!.*--(?:model|checkpoint))|inspect|config|score maps).*)"
-    if onnx := installed("onnx", "onnxruntime"):
-        import_extra("onnxruntime")  # with its telemetry off
-        cheap += r"|^cisnet (export --out \w+\.onnx)"
-    text = "".join(block for page in PAGES for block in blocks(page, "sh"))
-    lines = {"".join(groups) for groups in re.findall(cheap, text, re.MULTILINE)}
-    assert len(lines) >= 6
-    for line in sorted(lines):
-        cisnet(*shlex.split(line, comments=True))
-    for code in (block for page in PAGES for block in blocks(page, "python")):
-        if onnx or "onnxruntime" not in code:
+def test_the_manuals_python_examples_run(dinov2):
+    lay_out_a_users_folder()
+    for code in (block for page in PAGES for block in blocks(page.read_text(), "python")):
+        if "onnxruntime" not in code:  # tests/promises has that one, beside its export
             exec(code, {})
-    assert {"out/photo.png", "out/clip.overlay.mp4", "inside.png"} < set(
-        map(str, Path().rglob("*"))
-    )
+    assert {"overlay.png", "mine.safetensors"} < set(map(str, Path().iterdir()))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -12,7 +12,7 @@ from cisnet_mmseg.data.synthetic import write_scenes
 from cisnet_mmseg.errors import InputError
 from cisnet_mmseg.evaluation import CODMetric
 
-from .commands import SHORT, cisnet, maps_in, refusal, scores_in
+from .commands import SHORT, cisnet, load, maps_in, refusal, scores_in
 
 PAPER_SETS = ["--cfg-options", "test_dataloader.dataset.sets=CHAMELEON,CAMO,NC4K"]
 
@@ -63,7 +63,8 @@ def test_no_test_set_at_all_is_an_error(run, capsys):
 @pytest.mark.parametrize("change", ["channels=32", "rounds=1", "fusion=add"])
 def test_a_checkpoint_that_does_not_fit_is_an_error(run, capsys, change):
     options = ["--cfg-options", f"model.decode_head.{change}"]
-    assert "does not fit" in refusal(capsys, "test", run.config, run.checkpoint, *options)
+    torch.save(load(run.checkpoint)["state_dict"], "bare.pth")
+    assert "bare.pth does not fit" in refusal(capsys, "test", run.config, "bare.pth", *options)
 
 
 def test_a_checkpoint_that_is_missing_or_cut_short_is_named(run, capsys):

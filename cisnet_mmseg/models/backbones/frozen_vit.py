@@ -1,6 +1,7 @@
 """A timm vision transformer that is never trained or saved."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,11 @@ from timm.models import VisionTransformer
 from torch import Tensor, nn
 
 from ...devices import autocast_dtype
-from ...errors import InputError
+from ...errors import ModelError
+from ...zoo.backbones import REVISIONS
 from .attention import AttentionSwitch
 from .feature_cache import FeatureCache
-from .pretrained import load_timm_weights
+from .pretrained import cached_revision, load_timm_weights
 
 _REMEDY = """Download model.safetensors from https://huggingface.co/{} and name it:
   --backbone FILE, for cisnet predict, export and inspect
@@ -34,6 +36,8 @@ class FrozenViT(BaseModule):
         model_name: A plain vision transformer of timm's.
         img_size: The usual side of the input. Any multiple of the patch size works.
         blocks: Which blocks to tap, counted from 1.
+        revision: The hub's commit, for weights that are known to have ``digest``.
+        digest: What :meth:`identity` gave when the model was trained. Other weights are refused.
     """
 
     def __init__(
@@ -42,12 +46,15 @@ class FrozenViT(BaseModule):
         img_size: int,
         blocks: Sequence[int] = (6, 9, 11, 12),
         checkpoint: str | None = None,
+        revision: str | None = None,
+        digest: str | None = None,
         **timm_args: Any,
     ) -> None:
         super().__init__()
         self.arguments: dict[str, Any] = dict(timm_args, model_name=model_name, img_size=img_size)
         self.blocks = sorted(blocks)
         self.checkpoint = checkpoint
+        self.revision, self.digest = revision, digest
         self.cache: FeatureCache | None = None  #: used in training, if a hook sets it
         self._loaded: dict[tuple[torch.device, torch.dtype], VisionTransformer] = {}
 
@@ -66,13 +73,39 @@ class FrozenViT(BaseModule):
         with torch.device("meta"):
             vit = timm.create_model(**self.arguments, num_classes=0, dynamic_img_size=True)
         if not isinstance(vit, VisionTransformer):
-            raise InputError(
+            raise ModelError(
                 f"FrozenViT needs a plain vision transformer, not {type(vit).__name__}."
             )
         cfg: Any = vit.pretrained_cfg
         remedy = _REMEDY.format(cfg.get("hf_hub_id", "timm"))
-        load_timm_weights(vit.to_empty(device="cpu"), cfg, self.checkpoint, remedy)
+        repository = cfg.get("hf_hub_id")
+        revision = self.revision or REVISIONS.get(repository)
+        load_timm_weights(vit.to_empty(device="cpu"), cfg, self.checkpoint, remedy, revision)
+        if self.checkpoint or not (self.revision and self.digest):
+            digest = _digest(vit)
+            if self.digest not in (None, digest):
+                raise ModelError(
+                    f"{self.checkpoint or repository} holds other weights than the frozen backbone "
+                    f"that the model was trained on. If that was a file of yours, name it with "
+                    f"--backbone FILE. Otherwise:\n{remedy}"
+                )
+            self.digest = digest
+            if not self.checkpoint:
+                self.revision = revision or cached_revision(repository)
         return vit.eval().requires_grad_(False)
+
+    def identity(self) -> dict[str, str]:
+        """The ``digest`` of its weights, and the ``revision`` if the hub is known to have them."""
+        if not self.digest:
+            self._load()
+        known = dict(revision=self.revision, digest=self.digest)
+        return {key: value for key, value in known.items() if value}
+
+    def expect(self, trained_with: Mapping[str, Any]) -> None:
+        """Takes over another backbone's :meth:`identity`, so that only its weights will load."""
+        if trained_with.get("digest"):
+            self.revision, self.digest = trained_with.get("revision"), trained_with["digest"]
+            self._loaded = {}
 
     def tokens(self, images: Tensor) -> Tensor:
         """The tapped tokens as a channels-last map."""
@@ -100,3 +133,12 @@ class FrozenViT(BaseModule):
             (sorted(self.arguments.items()), self.blocks, self.checkpoint, stamp, dtype)
         )
         return images, self.cache.features(images, self.tokens, identity, dtype)
+
+
+def _digest(vit: VisionTransformer) -> str:
+    """A hash of the tensors, whatever file they came in. The positions' depend on ``img_size``."""
+    digest = hashlib.sha256()
+    for key, tensor in sorted(vit.state_dict().items()):
+        if key != "pos_embed":
+            digest.update(tensor.contiguous().numpy().data)
+    return digest.hexdigest()[:32]

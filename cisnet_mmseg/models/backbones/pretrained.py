@@ -10,33 +10,44 @@ from mmengine.logging import print_log
 from mmengine.registry import WEIGHT_INITIALIZERS
 from torch import nn
 
-from ...errors import InputError, listing
+from ...errors import ModelError, is_storage_fault, listing, storage_faults
 from ..misfits import misfits
+
+_FILE = "model.safetensors"
 
 
 def load_timm_weights(
-    model: nn.Module, pretrained_cfg: Any, checkpoint: str | None, remedy: str
+    model: nn.Module,
+    pretrained_cfg: Any,
+    checkpoint: str | None,
+    remedy: str,
+    revision: str | None = None,
 ) -> None:
     """Fills every tensor of ``model``, a timm model or its leading layers, from a file or the hub.
 
-    Raises :class:`InputError`, ending in ``remedy``, if the weights cannot be had or do not fit.
+    ``revision`` is the hub's commit.
+    Raises :class:`ModelError`, ending in ``remedy``, if the weights cannot be had or do not fit.
     """
     architecture = pretrained_cfg["architecture"]
     source = checkpoint or pretrained_cfg.get("hf_hub_id")
     try:
         # A cached file is used as it is, without asking the hub whether it has changed.
-        cached = checkpoint or try_to_load_from_cache(source, "model.safetensors")
+        cached = checkpoint or try_to_load_from_cache(source, _FILE, None, revision)
         if isinstance(cached, str):
             weights = timm.models.load_state_dict(str(Path(cached).expanduser().absolute()))
         else:
-            weights = timm.models.load_state_dict_from_hf(pretrained_cfg["hf_hub_id"])
+            repository = pretrained_cfg["hf_hub_id"] + (f"@{revision}" if revision else "")
+            weights = timm.models.load_state_dict_from_hf(repository)
         # Each timm family renames its authors' keys in a function of this name.
         family = sys.modules[timm.models.model_entrypoint(architecture).__module__]
         if hasattr(family, "checkpoint_filter_fn"):
             weights = family.checkpoint_filter_fn(weights, model)
     except Exception as error:  # the hub, pickle and safetensors share no narrower class
+        with storage_faults(source):
+            if is_storage_fault(error):
+                raise
         cause = str(error).partition("\n")[0] or type(error).__name__
-        raise InputError(
+        raise ModelError(
             f"Cannot get the weights of {architecture} from {source}: {cause}\n{remedy}"
         ) from error
 
@@ -48,9 +59,15 @@ def load_timm_weights(
     # A classifier may be left over. More blocks in a stage mean a deeper model of the family.
     stages = tuple(f"{_dotted(name)}." for name, _ in model.named_children())
     if faults := misfits(own, loaded) + [f"{k} is extra" for k in found if k.startswith(stages)]:
-        raise InputError(f"{source} does not fit {architecture}:{listing(faults, 5)}\n{remedy}")
+        raise ModelError(f"{source} does not fit {architecture}:{listing(faults, 5)}\n{remedy}")
     model.load_state_dict(loaded)
     print_log(f"Loaded {len(own)} tensors of {architecture} from {source}", logger="current")
+
+
+def cached_revision(repository: str) -> str | None:
+    """The commit at which the hub's cache holds the repository's weights."""
+    cached = try_to_load_from_cache(repository, _FILE)
+    return Path(cached).parent.name if isinstance(cached, str) else None
 
 
 def _dotted(key: str) -> str:
@@ -71,7 +88,7 @@ class TimmPretrained:
 
     def __call__(self, backbone: Any) -> None:
         if not hasattr(backbone, "timm_model"):
-            raise InputError(
+            raise ModelError(
                 f"TimmPretrained is for mmpretrain.TIMMBackbone, not {type(backbone).__name__}. "
                 "Use init_cfg=dict(type='Pretrained', checkpoint=...)."
             )

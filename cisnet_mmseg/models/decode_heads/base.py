@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from mmseg.models.decode_heads.decode_head import BaseDecodeHead
@@ -24,6 +24,15 @@ class PyramidHead(BaseDecodeHead):
     which moves probabilities towards 0 and 1. Other arguments are ``BaseDecodeHead``'s.
     """
 
+    #: The arguments whose defaults differ from ``BaseDecodeHead``'s.
+    DEFAULTS: ClassVar[dict[str, Any]] = dict(
+        in_index=(0, 1, 2, 3),
+        input_transform="multiple_select",
+        threshold=0.5,
+        dropout_ratio=0.0,
+        norm_cfg=BATCH_NORM,
+    )
+
     def __init__(
         self,
         in_channels: Sequence[int],
@@ -39,13 +48,8 @@ class PyramidHead(BaseDecodeHead):
                 f"in_channels is {in_channels}. Set the backbone's out_indices to four levels."
             )
         binary = num_classes <= 2
-        defaults = dict(
-            in_index=(0, 1, 2, 3),
-            input_transform="multiple_select",
+        defaults = self.DEFAULTS | dict(
             out_channels=1 if binary else num_classes,
-            threshold=0.5,
-            dropout_ratio=0.0,
-            norm_cfg=BATCH_NORM,
             loss_decode=dict(type="StructureLoss")
             if binary
             else dict(type="CrossEntropyLoss", avg_non_ignore=True),
