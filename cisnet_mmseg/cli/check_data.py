@@ -5,18 +5,21 @@ from pathlib import Path
 
 import numpy as np
 
-from ..data.audit import Audit, audit, copies
+from ..data.audit import Audit, audit
+from ..data.copies import group_copies
 from ..data.layouts import COUNTS, WHOLE
+from ..data.naming import check_excluded
+from ..data.options import DataOptions
 from ..data.pairing import pair_folders
-from ..data.pairs import LEAVE_OUT, Pairing, Source, describe
+from ..data.pairs import LEAVE_OUT, NO_OBJECTS, Pairing, Source, describe
 from ..data.root import DataRoot
-from ..data.splits import OWN_DATA_HOLDOUT, hold_out
+from ..data.splits import ONE_SCENE, OWN_DATA_HOLDOUT, hold_out_own
 from ..errors import InputError, listing
 from ..io.images import read_image
 from ..parallel import default_workers
 from ..reports.sheet import Tile, overlay, write_sheet
 from ..reports.summary import printable
-from .data_options import add_data_arguments, data_options
+from .data_options import add_data_arguments, add_holdout_arguments, data_options
 
 TILES = 8
 
@@ -28,9 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("root", nargs="?", help="the same as --data-root")
     add_data_arguments(parser)
     parser.add_argument("--sets", nargs="+", metavar="SET", help="only these (default: all found)")
-    parser.add_argument(
-        "--holdout", type=float, default=OWN_DATA_HOLDOUT, metavar="SHARE", help="as for `train`"
-    )
+    add_holdout_arguments(parser)
     parser.add_argument(
         "--sheet",
         type=Path,
@@ -41,33 +42,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    found = _own(args) if data_options(args).images else _under_root(args)
+    data = data_options(args)
+    found = _own(args, data) if data.images else _under_root(args, data)
     pairs = (pair for _, pairing in found.values() for pair in pairing.pairs)
-    if args.sheet.resolve().parent in {
-        folder.resolve() for folder in {Path(f).parent for p in pairs for f in (p.image, p.mask)}
-    }:
+    folders = {Path(file).parent for p in pairs for file in p.pictures}
+    if args.sheet.resolve().parent in {folder.resolve() for folder in folders}:
         raise InputError(f"{args.sheet} would lie among the data. Give --sheet another folder.")
 
     audits, errors = {}, 0
     for key, (summary, pairing) in found.items():
         audits[key] = audit(pairing, default_workers())
         errors += sum(map(len, pairing.errors.values()))
-        _say(summary, *_contents(audits[key]), *describe(pairing.notes))
+        _say(summary, *pairing.remarks(most=20), *_contents(audits[key]))
         _say("", *(f"ERROR {text}" for text in describe(pairing.errors, most=errors)))
 
-    shared = [
-        f"{test.image} ({' '.join(test_key)}) is {train.image} ({train_key[0]} train)"
-        for train_key, train_audit in audits.items()
-        for test_key, test_audit in audits.items()
-        if train_key[1] == "train" != test_key[1]
-        for test, train in copies(train_audit, test_audit)
-    ]
-    heading = "WARNING Test images that are also trained on, which flatters the scores"
-    _say(
-        *describe({heading: shared}, len(shared))
-        if shared
-        else ["No test image is a training image."]
-    )
+    _say(*_copies(found))
+    if data.images and not errors and not any(any(a.object_shares) for a in audits.values()):
+        _say(f"ERROR {NO_OBJECTS}")
+        errors += 1
 
     if rows := [(" ".join(key), _tiles(a)) for key, a in audits.items() if a.pairs]:
         write_sheet(args.sheet, rows)
@@ -76,20 +68,24 @@ def run(args: argparse.Namespace) -> int:
     return 1 if errors else 0
 
 
-def _own(args: argparse.Namespace) -> Found:
-    pairing = pair_folders(Source(Path(args.images), Path(args.masks)), args.exclude)
-    summary = f"{len(pairing.pairs):,} pairs in {args.images} and {args.masks}, layout two folders"
-    if not args.holdout:
+def _own(args: argparse.Namespace, data: DataOptions) -> Found:
+    source = Source(Path(args.images), Path(args.masks), options=data.labels)
+    pairing = pair_folders(source, args.exclude)
+    check_excluded(set(args.exclude) - pairing.excluded, [Path(args.images)])
+    summary = f"{len(pairing.pairs):,} pairs in {args.images} and {args.masks}"
+    if not (share := OWN_DATA_HOLDOUT if args.holdout is None else args.holdout):
         return {("own", "train"): (summary, pairing)}
-    pairing.pairs, held = hold_out(pairing.pairs, args.holdout)
+    pairing.pairs, held = hold_out_own(pairing.pairs, share, args.holdout_by or "scene")
+    if not held:
+        return {("own", "train"): (f"{summary}\nWARNING {ONE_SCENE}", pairing)}
     return {
         ("own", "train"): (f"{summary}\n{len(pairing.pairs):,} for training", pairing),
         ("own", "held-out"): (f"{len(held):,} held out", Pairing(held)),
     }
 
 
-def _under_root(args: argparse.Namespace) -> Found:
-    root = DataRoot(args.root or args.data_root or "data")
+def _under_root(args: argparse.Namespace, data: DataOptions) -> Found:
+    root = DataRoot(args.root or args.data_root or "data", data.labels)
     found: Found = {}
     for name in args.sets or COUNTS:
         for split in ("train", "val", "test"):
@@ -106,6 +102,7 @@ def _under_root(args: argparse.Namespace) -> Found:
             f"No known set is under {root.path}. Name the place with --data-root, or your own "
             f"folders with --images and --masks. Known sets:{listing(COUNTS)}"
         )
+    check_excluded(args.exclude, [root.path])
     if absent:
         _say(f"Not under {root.path}: {', '.join(absent)}\n")
     return found
@@ -115,15 +112,48 @@ def _contents(result: Audit) -> list[str]:
     if not result.pairs:
         return []
     shares = np.array(result.object_shares)
-    lines = ["Masks: " + ", ".join(f"{n:,} x {name}" for name, n in result.encodings.most_common())]
+    lines = []
     if shares.any():
         low, median, high = np.percentile(shares[shares > 0], [0, 50, 100])
         lines.append(f"Objects cover {low:.2%} to {high:.2%} of an image, median {median:.2%}")
     if empty := np.count_nonzero(shares == 0):
         lines.append(f"Images with no object: {empty:,}")
+    if ignored := np.count_nonzero(result.ignored_shares):
+        most = max(result.ignored_shares)
+        lines.append(f"Images with ignored pixels: {ignored:,}, up to {most:.2%} of an image")
     if shares.mean() > 0.6:
         lines.append("WARNING The objects fill most of the images. Are the masks inverted?")
     return lines
+
+
+def _copies(found: Found) -> list[str]:
+    """Lists the groups of near-copies, and the test images that have one among training images."""
+    every = [(pair, key) for key, (_, pairing) in found.items() for pair in pairing.pairs]
+    every.sort(key=lambda item: item[0].name)
+    groups, shared = [], []
+    for indices in group_copies([pair.image for pair, _ in every]):
+        if len(members := [every[i] for i in indices]) == 1:
+            continue
+        names = ", ".join(pair.name for pair, _ in members[:5]) + ", ..." * (len(members) > 5)
+        sides = " and ".join(dict.fromkeys(" ".join(key) for _, key in members))
+        groups.append(f"{len(members):,} images in {sides}: {names}")
+        if trained := [
+            f"{pair.image} ({key[0]} train)" for pair, key in members if key[1] == "train"
+        ]:
+            shared += [
+                f"{pair.image} ({' '.join(key)}) is like {trained[0]}"
+                for pair, key in members
+                if key[1] != "train"
+            ]
+    heading = "WARNING Test images with a near-copy that is trained on, which flatters the scores"
+    return [
+        *describe({"Groups of copies and near-copies": groups} if groups else {}),
+        *(
+            describe({heading: shared}, len(shared))
+            if shared
+            else ["No test image is like a training image."]
+        ),
+    ]
 
 
 def _tiles(result: Audit) -> list[Tile]:

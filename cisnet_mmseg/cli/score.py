@@ -12,16 +12,21 @@ from ..reports.text import interval_tables, score_table
 from ..reports.write import FORMATS
 from ..scoring.plan import plan
 from ..scoring.run import score_jobs
-from .data_options import add_exclude_argument
+from .data_options import add_label_arguments, data_options
 from .options import positive
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("preds", type=Path, help="a folder of maps, or a tree of <method>/<set>/")
-    parser.add_argument("masks", type=Path, help="a folder of masks, or a data root")
+    parser.add_argument(
+        "labels",
+        type=Path,
+        metavar="masks",
+        help="a folder of masks, LabelMe files or YOLO polygons, a COCO file, or a data root",
+    )
     parser.add_argument("--subset", action="store_true", help="score only the masks with a map")
     parser.add_argument("--sets", nargs="+", default=[], metavar="SET", help="only these of a tree")
-    add_exclude_argument(parser)
+    add_label_arguments(parser.add_argument_group("labels"))
     parser.add_argument(
         "--measures",
         nargs="+",
@@ -41,7 +46,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     measures = check_measures(args.measures)
     outputs = _outputs(args)
-    jobs = plan(args.preds, args.masks, args.subset, args.exclude, args.sets)
+    jobs = plan(
+        args.preds, args.labels, args.subset, args.exclude, args.sets, data_options(args).labels
+    )
     check_baseline(args.baseline, list(dict.fromkeys(m for job in jobs for m in job.maps)))
     for line in (line for job in jobs for note in job.notes for line in note.splitlines()):
         print(printable(line))

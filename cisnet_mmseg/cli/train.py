@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..data.splits import OWN_DATA_HOLDOUT
+from .data_options import add_holdout_arguments
 from .run_options import add_run_arguments, run_settings
 
 
@@ -13,13 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--load-from", metavar="CHECKPOINT", help="weights to fine-tune: a file, small or base"
     )
-    parser.add_argument(
-        "--holdout",
-        type=float,
-        metavar="SHARE",
-        help="the share of the training images to validate on instead "
-        f"(default: {OWN_DATA_HOLDOUT} with --images, else the config's)",
-    )
+    add_holdout_arguments(parser)
     add_run_arguments(parser)
 
 

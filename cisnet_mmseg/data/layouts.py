@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ..io.mask_values import MaskValues
+
 #: The split of a set that has none of its own. A fifth of it is held out for testing.
 WHOLE = "whole"
 
@@ -52,12 +54,19 @@ class Layout(NamedTuple):
     mask_names: str = ""  #: at least one mask's name holds this
     rename: tuple[str, str] | None = None  #: turns a mask's name into its image's
     shared_masks: bool = False  #: the mask folder serves the other splits too
+    #: The set's own mask values, if plain rules cannot find them. Known sets have no "ignore", so
+    #: dark values beside white are a fringe, as in CVC-ClinicDB. None is for a user's own set.
+    quirk: MaskValues | None = MaskValues()
 
 
 _MERGED = r"(cod-?)?train(val)?(dataset)?|cod10k_camo"
 _MERGED_EXAMPLE = "TrainDataset/{Imgs,GT}, merged"
 _TESTS = r"(cod-?)?test(dataset)?"
 _CAMO, _CAM, _NONCAM = "camourflage_", "COD10K-CAM-", "COD10K-NonCAM-"
+#: CHAMELEON's own annotation has a black and red animal on blue and green.
+_CHAMELEON = MaskValues(background=("blue", "lime"), tolerance=126)
+#: In Trans10K all that is not black is object, even where that is the whole image.
+_TRANS10K, _TRANS10K_V2 = (MaskValues(background=("black",), tolerance=t) for t in (31, 0))
 _SPLITS = {"train": "train", "val": "validation", "test": "test"}
 
 LAYOUTS: tuple[Layout, ...] = (
@@ -111,7 +120,7 @@ LAYOUTS: tuple[Layout, ...] = (
     Layout("COD10K", "train", _MERGED_EXAMPLE, _MERGED, names=_CAM),
     Layout("CAMO", "test", "TestDataset/CAMO/{Imgs,GT}", f"({_TESTS})/camo|camo_testingdataset"),
     Layout("COD10K", "test", "TestDataset/COD10K/{Imgs,GT}", f"({_TESTS})/cod10k", names=_CAM),
-    Layout("CHAMELEON", "test", "CHAMELEON/{Imgs,GT}", "chameleon[^/]*"),
+    Layout("CHAMELEON", "test", "CHAMELEON/{Imgs,GT}", "chameleon[^/]*", quirk=_CHAMELEON),
     *(
         Layout(
             "CHAMELEON",
@@ -122,6 +131,7 @@ LAYOUTS: tuple[Layout, ...] = (
             "masks",
             names,
             rename=("mask", "animal"),
+            quirk=_CHAMELEON,
         )
         for folder, names in (("chameleon[^/]*", ""), ("[^/]*", "animal|mask"))
     ),
@@ -154,20 +164,33 @@ LAYOUTS: tuple[Layout, ...] = (
             ("ETIS-LaribPolypDB", "ETIS-LaribPolypDB"),
         )
     ),
-    Layout("Trans10K", "train", "Trans10K/train/{images,masks}", "train", mask_names=r"\d_mask$"),
+    Layout(
+        "Trans10K",
+        "train",
+        "Trans10K/train/{images,masks}",
+        "train",
+        mask_names=r"\d_mask$",
+        quirk=_TRANS10K,
+    ),
     *(
         Layout(
             f"Trans10K-{part}",
             split,
             f"Trans10K/{_SPLITS[split]}/{part}/{{images,masks}}",
             f"{_SPLITS[split]}/{part}",
+            quirk=_TRANS10K,
         )
         for split in ("val", "test")
         for part in ("easy", "hard")
     ),
     *(
         Layout(
-            "Trans10K", split, f"Trans10K_v2/{folder}/{{images,masks_12}}", folder, masks="masks_12"
+            "Trans10K",
+            split,
+            f"Trans10K_v2/{folder}/{{images,masks_12}}",
+            folder,
+            masks="masks_12",
+            quirk=_TRANS10K_V2,
         )
         for split, folder in _SPLITS.items()
     ),

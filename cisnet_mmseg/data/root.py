@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
-from ..errors import listing
+from ..errors import InputError, listing
 from ..io.folders import list_pictures, subfolders, walk
 from .layouts import COUNTS, IMAGES, LAYOUTS, MASKS, WHOLE, Layout
 from .pairing import pair_up
-from .pairs import Pairing, Source
+from .pairs import LabelOptions, Pairing, Source
 from .splits import hold_out
 
 DEPTH = 6  # folders below the root in which sets are looked for
@@ -31,8 +31,11 @@ class Split:
 class DataRoot:
     """A folder under which data sets were unpacked, at any depth and in any known layout."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], options: LabelOptions | None = None) -> None:
         self.path = Path(path).expanduser()
+        self.options = options or LabelOptions()
+        if self.options.empty:
+            raise InputError("--empty adds to your own folders. Give --images and --masks too.")
         self._names = cache(lambda folder: list(list_pictures(folder).pictures))
 
     @cached_property
@@ -112,7 +115,7 @@ class DataRoot:
         rows = [Layout(name, split, f"{name}/{split}/{{images,masks}}", f"{own}/{split}")]
         if split == "test":
             rows.append(Layout(name, split, f"{name}/{{images,masks}}", own, IMAGES, MASKS))
-        return rows
+        return [row._replace(quirk=None) for row in rows]
 
     def _match(self, layout: Layout, masks_suffice: bool) -> list[tuple[Source, int]]:
         found = []
@@ -128,7 +131,14 @@ class DataRoot:
             if count and any(
                 re.search(layout.mask_names, name) for name in self._names(masks) or [""]
             ):
-                source = Source(images, masks, layout.example, layout.names)
+                source = Source(
+                    images,
+                    masks,
+                    layout.example,
+                    layout.names,
+                    quirk=layout.quirk,
+                    options=self.options,
+                )
                 if layout.rename:
                     source = replace(source, rename=layout.rename)
                 if images and layout.shared_masks:

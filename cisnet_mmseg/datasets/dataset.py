@@ -1,7 +1,7 @@
 """One data set class for the benchmarks and for users' own folders."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +9,19 @@ from mmengine.logging import print_log
 from mmseg.datasets import BaseSegDataset
 from mmseg.registry import DATASETS
 
+from ..data.layouts import COUNTS
+from ..data.options import DataOptions, as_texts
 from ..data.pairing import pair_folders
-from ..data.pairs import Pair, Pairing, Source, describe
+from ..data.pairs import NO_OBJECTS, Pair, Pairing, Source
 from ..data.root import DataRoot
-from ..data.splits import digests, hold_out
+from ..data.splits import HOLDOUT_BY, ONE_SCENE, digests, group_pairs, hold_out_own
 from ..errors import InputError
 from .loading import with_our_readers
 
 
 @DATASETS.register_module()
 class CODDataset(BaseSegDataset):
-    """Images with object masks: any number of named sets under ``data_root``, or two folders.
+    """Images with object masks: any number of named sets under ``data_root``, or your own.
 
     Each sample's metainfo gains ``set_name`` and ``pair``. Other arguments are
     ``BaseSegDataset``'s.
@@ -28,11 +30,19 @@ class CODDataset(BaseSegDataset):
         sets: Names such as ``"CAMO"``.
         split: ``"train"``, ``"val"`` or ``"test"``.
         holdout: The share of the training images that ``train`` leaves out and ``val`` holds.
-            For two folders, which have no other test images, ``test`` holds them too.
-        images: With ``masks``, two folders to use in place of ``sets``.
+            For your own images, which have no other test images, ``test`` holds them too.
+        holdout_by: What stays on one side of that split: an image and its near-copies
+            (``"scene"``), whole sub-folders too (``"folder"``), or nothing (``"name"``). The known
+            sets are always split by name.
+        images: A folder to use in place of ``sets``.
+        masks: Its labels: a folder of mask images, LabelMe files or YOLO files, or a COCO file.
         exclude: Names of pairs to leave out.
+        empty: A folder of more photos, with no object in them.
+        classes: The classes that are object, by name or number. All of them by default.
+        object_values: The values or colours that are object in mask images, such as ``[2]``,
+            ``["1-20"]`` or ``["red"]``. ``background_values`` and ``ignore_values`` are alike.
         trained_on: The entry of that name in a checkpoint's ``dataset_meta``: the digests of the
-            images that it learnt from in two folders. Scoring two folders leaves those out.
+            own images that it learnt from. Scoring leaves out those and their near-copies.
     """
 
     METAINFO = dict(classes=("background", "object"), palette=[[0, 0, 0], [255, 64, 64]])  # noqa: RUF012
@@ -48,21 +58,40 @@ class CODDataset(BaseSegDataset):
         exclude: Sequence[str] = (),
         trained_on: str = "",
         pipeline: Sequence[Any] = (),
+        *,
+        holdout_by: str = "scene",
+        empty: str | None = None,
+        classes: Sequence[str | int] = (),
+        object_values: Sequence[Any] = (),
+        background_values: Sequence[Any] = (),
+        ignore_values: Sequence[Any] = (),
         **kwargs: Any,
     ) -> None:
         if split not in ("train", "val", "test"):
             raise InputError(f"split is {split!r}; use 'train', 'val' or 'test'.")
         if bool(images) != bool(masks) or not (sets or images):
             raise InputError("CODDataset needs `sets`, or both `images` and `masks`.")
-        self.sets = list(dict.fromkeys(_as_list(sets)))
+        if holdout_by not in HOLDOUT_BY:
+            raise InputError(f"holdout_by is {holdout_by!r}; use one of {', '.join(HOLDOUT_BY)}.")
+        self.sets = list(dict.fromkeys(as_texts(sets)))
         self.split = split
         self.holdout = holdout
+        self.holdout_by = holdout_by
+        self.options = DataOptions(
+            empty=empty,
+            classes=classes,
+            object_values=object_values,
+            background_values=background_values,
+            ignore_values=ignore_values,
+        ).labels
         self.source = None
         if images and masks:
-            self.source = Source(Path(images).expanduser(), Path(masks).expanduser())
+            self.source = Source(
+                Path(images).expanduser(), Path(masks).expanduser(), options=self.options
+            )
         self.trained_on = set(trained_on.split())
-        self.exclude = _as_list(exclude)
-        #: Of the training images in two folders, for the checkpoints' ``trained_on``.
+        self.exclude = as_texts(exclude)
+        #: Of a user's own training images, for the checkpoints' ``trained_on``.
         self.digests: list[str] = []
         test_mode = kwargs.setdefault("test_mode", split != "train")
         pipeline = with_our_readers(list(pipeline), test_mode)
@@ -78,7 +107,6 @@ class CODDataset(BaseSegDataset):
             dict(
                 img_path=pair.image,
                 seg_map_path=pair.mask,
-                mask_orientation=pair.mask_orientation,
                 set_name=name,
                 pair=pair,
                 label_map=None,
@@ -91,22 +119,36 @@ class CODDataset(BaseSegDataset):
 
     def _own_pairs(self, source: Source) -> dict[str, list[Pair]]:
         pairing = pair_folders(source, self.exclude)
-        pairs = self._take(f"{len(pairing.pairs):,} images in {source.images}", pairing, True)
+        every = pairing.checked()
+        summary = f"{len(every):,} images in {source.images}"
+        if unknown := set(self.exclude) - pairing.excluded:
+            pairing.notes["Names to leave out that no image there has"] = sorted(unknown)
+        seen = set()
+        if self.trained_on:
+            known = zip(every, digests(every), strict=True)
+            seen = {pair.name for pair, digest in known if digest in self.trained_on}
+        # A test of the weights that were trained here takes all that they have not seen.
+        by = None if seen and self.split == "test" else self.holdout_by
+        pairs = self._take(summary, pairing, by, seen)
         if self.split == "train":
+            if not any(pair.read_mask().any() for pair in sorted(pairs, key=lambda p: not p.mask)):
+                raise InputError(NO_OBJECTS)
             self.digests = digests(pairs)
             return {"own": pairs}
-        if self.trained_on:
-            found = zip(pairs, digests(pairs), strict=True)
-            unseen = [pair for pair, digest in found if digest not in self.trained_on]
-            if not unseen:
+        if every and not pairs:
+            return {"trained-on": every}
+        if seen:
+            groups = [g for g in group_pairs(every) if seen & {p.name for p in g}]
+            known_scenes = {pair.name for group in groups for pair in group}
+            if not (unseen := [pair for pair in pairs if pair.name not in known_scenes]):
                 return {"trained-on": pairs}
-            if seen := len(pairs) - len(unseen):
-                print_log(f"Left out the {seen:,} that the model was trained on", "current")
-                return {"held-out": unseen}
+            if count := len(pairs) - len(unseen):
+                print_log(f"Left out {count:,}: trained on, or like one that was", "current")
+            return {"held-out": unseen}
         return {"held-out" if self.holdout else "own": pairs}
 
     def _named_pairs(self) -> dict[str, list[Pair]]:
-        root = DataRoot(self.data_root)
+        root = DataRoot(self.data_root, self.options)
         split = "train" if self.split == "val" and self.holdout else self.split
         found = {name: root.load(name, split, self.exclude) for name in self.sets}
         present = [name for name in found if found[name]]
@@ -123,20 +165,27 @@ class CODDataset(BaseSegDataset):
         if missing:
             absent = ", ".join(name for name in found if not found[name])
             print_log(f"Not under {root.path}, so not scored: {absent}", "current", logging.WARNING)
+        if self.holdout_by == "folder" and (known := [name for name in present if name in COUNTS]):
+            raise InputError(f"{known[0]} is split by name. --holdout-by is for your own images.")
+        rules = {name: "name" if name in COUNTS else self.holdout_by for name in found}
         return {
-            name: self._take(part.summary, part.pairing, split == "train")
+            name: self._take(part.summary, part.pairing, rules[name] if split == "train" else None)
             for name, part in found.items()
             if part
         }
 
-    def _take(self, summary: str, pairing: Pairing, divisible: bool) -> list[Pair]:
-        """Logs what was found and returns this split's part of it."""
+    def _take(
+        self, summary: str, pairing: Pairing, by: str | None, seen: Collection[str] = ()
+    ) -> list[Pair]:
+        """Logs what was found and returns this split's part of it, or all of it with no ``by``."""
         pairs = pairing.checked()
-        if self.holdout and divisible:
-            kept, held = hold_out(pairs, self.holdout)
+        if self.holdout and by:
+            kept, held = hold_out_own(pairs, self.holdout, by, seen)
             pairs = kept if self.split == "train" else held
             summary += f"; {len(kept):,} for training and {len(held):,} held out"
-        for text in [summary, *describe(pairing.notes, most=5)]:
+            if kept and not held:
+                print_log(ONE_SCENE, "current", logging.WARNING)
+        for text in [summary, *pairing.remarks()]:
             print_log(text, "current")
         return pairs
 
@@ -148,8 +197,3 @@ class CODDataset(BaseSegDataset):
         for sample in samples if isinstance(samples, list) else [samples]:  # a list under TTA
             sample.set_metainfo(origin)
         return packed
-
-
-def _as_list(names: Any) -> list[str]:
-    """``--cfg-options`` gives one name as a string, and a name such as 17 as a number."""
-    return [str(name) for name in (names if isinstance(names, list | tuple) else [names])]

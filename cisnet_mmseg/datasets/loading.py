@@ -9,7 +9,6 @@ from mmseg.registry import TRANSFORMS
 
 from ..io.images import read_image
 from ..io.masks import read_mask, resize_mask
-from ..io.orientation import orient
 
 
 @TRANSFORMS.register_module()
@@ -28,7 +27,7 @@ class LoadPhoto(BaseTransform):
 
 @TRANSFORMS.register_module()
 class LoadObjectMask(BaseTransform):
-    """``LoadAnnotations`` for every mask encoding. Gives labels of 0 and 1.
+    """``LoadAnnotations`` for every kind of label. Gives 0, 1, and 255 for "ignore".
 
     The mask is stretched over the image as it stands at this step, so load it before any crop,
     flip or rotation. With ``keep_size``, for testing, it keeps its size and becomes the size to
@@ -41,8 +40,8 @@ class LoadObjectMask(BaseTransform):
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
         if "seg_map_path" not in results:
             return results
-        mask = read_mask(results["seg_map_path"]).pixels.view(np.uint8)
-        mask = orient(mask, results.get("mask_orientation", 1))
+        pair = results.get("pair")
+        mask = pair.read_labels() if pair else read_mask(results["seg_map_path"])
         if self.keep_size:
             results["ori_shape"] = mask.shape
         else:

@@ -1,5 +1,6 @@
 """A few fixed views of each image, so that a frozen backbone's features can be kept."""
 
+import os
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -41,9 +42,8 @@ class FixedViews(BaseTransform):
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
         index = np.random.randint(len(self.views))
-        rng = np.random.default_rng(
-            [zlib.crc32(bytes(Path(Path(results["img_path"]).stem))), index]
-        )
+        name = results["pair"].name if "pair" in results else Path(results["img_path"]).stem
+        rng = np.random.default_rng([zlib.crc32(os.fsencode(name)), index])
         image, mask = self.draw(results["img"], results["gt_seg_map"], self.views[index], rng)
         return results | dict(img=image, gt_seg_map=mask, img_shape=mask.shape)
 

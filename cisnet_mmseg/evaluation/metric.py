@@ -16,6 +16,7 @@ from mmseg.registry import METRICS
 from ..data.pairs import Pair
 from ..errors import InputError
 from ..io.levels import to_levels
+from ..io.mask_values import IGNORE
 from ..io.png import write_png
 from ..metrics import PAPER_MEASURES, MapScore, check_measures, measure
 from ..models.probability import foreground_probability
@@ -87,6 +88,8 @@ class CODMetric(BaseMetric):
             if self.edge_dir:
                 maps["edge"] = sample["pred_edge_map"]["data"][0]
             label = None if self.format_only else sample["gt_sem_seg"]["data"][0].to(torch.uint8)
+            if label is not None and "pair" in sample:  # only there is 255 sure to be "ignore"
+                label = label * (label != IGNORE)
             path = sample.get("img_path", "")
             pair = sample.get("pair") or Pair(Path(path).stem, path, sample.get("seg_map_path", ""))
             self._pending.append(
@@ -150,7 +153,7 @@ class CODMetric(BaseMetric):
 
 def _save(folder: str, name: str, pair: Pair, levels: np.ndarray) -> str:
     path = Path(folder, name, f"{pair.name}.png")
-    if path.parent.resolve() in (Path(file).parent.resolve() for file in (pair.image, pair.mask)):
+    if path.parent.resolve() in (Path(file).parent.resolve() for file in pair.pictures):
         raise InputError(f"{path.parent} holds the set's own files. Write the maps somewhere else.")
     write_png(path, levels, signed=True)
     return str(path)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ..errors import InputError, listing
 
 PICTURE_SUFFIXES = frozenset(
-    {".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+    {".bmp", ".gif", ".jfif", ".jpe", ".jpeg", ".jpg", ".mpo", ".png", ".tif", ".tiff", ".webp"}
+    | {".avif", ".heic", ".heif", ".hif", ".j2k", ".jp2", ".jpf", ".jpx"}
 )
 
 

@@ -3,20 +3,20 @@
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
-import tifffile
-from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
+from PIL.MpoImagePlugin import MpoImageFile
+from PIL.TiffImagePlugin import TiffImageFile
 
 from ..errors import ImageError, InputError, StorageError, storage_faults
 from ..process import MAX_PIXELS
 from . import StrPath
 from .orientation import orient
-
-_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+from .tiff import TIFF_STARTS, BandedTiff, loses_samples
 
 
 class Header(NamedTuple):
@@ -34,16 +34,28 @@ def opened(source: StrPath | bytes) -> Iterator[Image.Image]:
         decoding(name),
         io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file,
     ):
-        try:
-            image: Image.Image = Image.open(file)
-        except UnidentifiedImageError:
-            file.seek(0)
-            if file.read(4) not in _TIFF_STARTS:
-                raise OSError("it is not a picture in a known format") from None
-            image = _MislabelledTiff(file)
+        image = _open(file, name)
         if image.width * image.height > MAX_PIXELS:
             raise ImageError(_too_large(name, MAX_PIXELS))
         yield image
+
+
+def _open(file: IO[bytes], name: str) -> Image.Image:
+    try:
+        image = Image.open(file)
+        return BandedTiff(file, name) if loses_samples(image) else image
+    except UnidentifiedImageError:
+        file.seek(0)
+        start = file.read(8)
+        file.seek(0)
+    if start[:4] in TIFF_STARTS:
+        return BandedTiff(file, name)
+    if start[4:] == b"ftyp":
+        # Registering the plugin would change what the host program's Pillow opens.
+        from pi_heif import HeifImageFile
+
+        return HeifImageFile(file)
+    raise OSError("it is not a picture in a known format")
 
 
 def name_of(source: object) -> str:
@@ -65,8 +77,9 @@ def decoding(name: str) -> Iterator[None]:
         raise ImageError(_too_large(name, min(limit, MAX_PIXELS))) from None
     except FileNotFoundError:
         raise ImageError(f"There is no file {name}. Check the path.") from None
-    except (OSError, ValueError, SyntaxError, EOFError, tifffile.TiffFileError) as error:
-        raise ImageError(f"Cannot read {name}: {error}. Replace the file.") from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        cause = str(error).strip()
+        raise ImageError(f"Cannot read {name}: {cause}. Replace the file.") from error
     except (IndexError, TypeError) as error:  # how Pillow fails on some broken EXIF and TIFF tags
         raise ImageError(f"Cannot read {name}: its header is damaged. Replace the file.") from error
 
@@ -74,24 +87,6 @@ def decoding(name: str) -> Iterator[None]:
 def _too_large(name: str, limit: int) -> str:
     other = "" if limit == MAX_PIXELS else ", or raise the limit with cisnet_mmseg.tune_process()"
     return f"{name} is past the limit of {limit // 10**6} megapixels. Shrink it{other}."
-
-
-class _MislabelledTiff(ImageFile.ImageFile):
-    """CVC-ClinicDB's frames, which hold three samples a pixel but are tagged as grey."""
-
-    format = "TIFF"
-
-    def _open(self) -> None:
-        assert self.fp is not None
-        self.fp.seek(0)
-        self._page = page = tifffile.TiffFile(self.fp).pages.first
-        if page.axes != "YXS" or page.shape[2] != 3 or page.dtype != np.uint8:
-            raise OSError(f"a TIFF of {page.shape} {page.dtype} values is no picture")
-        self._mode, self._size = "RGB", (page.imagewidth, page.imagelength)
-
-    def load(self) -> "Image.core.PixelAccess | None":
-        self.im = Image.fromarray(self._page.asarray()).im
-        return Image.Image.load(self)
 
 
 def header_of(image: Image.Image) -> Header:
@@ -110,6 +105,22 @@ def read_header(path: StrPath) -> Header:
     """The header of a picture file."""
     with opened(path) as image:
         return header_of(image)
+
+
+def count_frames(image: Image.Image) -> int:
+    """Counts a file's frames or pages, without its previews. Call it after reading the pixels."""
+    if isinstance(image, MpoImageFile) and image.mpinfo:
+        # Cameras keep previews and gain maps in the same way as the views of a stereo photo.
+        first, *others = image.mpinfo[0xB002]
+        views = [entry for entry in others if "Thumbnail" not in entry["Attribute"]["MPType"]]
+        return 1 + sum(entry["Size"] > first["Size"] / 2 for entry in views)
+    if isinstance(image, TiffImageFile) and image.is_animated:
+        pages, overview_or_mask = 0, 0b101
+        with suppress(OSError, SyntaxError, TypeError, ValueError):  # a last link to nowhere
+            for _ in ImageSequence.Iterator(image):
+                pages += not image.tag_v2.get(254, 0) & overview_or_mask
+        return pages
+    return getattr(image, "n_frames", 1)
 
 
 def upright(image: Image.Image, mode: str | None = None) -> np.ndarray:

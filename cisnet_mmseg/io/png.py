@@ -11,14 +11,27 @@ import numpy as np
 from .atomic import write_atomically
 
 _HEADER = 33  # the bytes of a PNG's signature and first chunk
-_TEXT = b"tEXtSoftware\0cisnet-mmseg"
-_SIGNATURE = struct.pack(">I", len(_TEXT) - 4) + _TEXT + struct.pack(">I", zlib.crc32(_TEXT))
 
 
-def write_png(path: Path, pixels: np.ndarray, signed: bool = False) -> None:
-    """Writes grey, BGR or BGRA pixels. A ``signed`` file says that it is a model's output."""
+def _chunk(kind: bytes, data: bytes) -> bytes:
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+
+_SIGNATURE = _chunk(b"tEXt", b"Software\0cisnet-mmseg")
+
+
+def write_png(
+    path: Path, pixels: np.ndarray, signed: bool = False, profile: bytes | None = None
+) -> None:
+    """Writes grey, BGR or BGRA pixels, with the ICC ``profile`` of their colours.
+
+    A ``signed`` file says that it is a model's output.
+    """
     png = cv2.imencode(".png", pixels)[1].tobytes()
-    write_atomically(path, png[:_HEADER] + _SIGNATURE + png[_HEADER:] if signed else png)
+    chunks = _SIGNATURE if signed else b""
+    if profile:
+        chunks += _chunk(b"iCCP", b"ICC profile\0\0" + zlib.compress(profile))
+    write_atomically(path, png[:_HEADER] + chunks + png[_HEADER:])
 
 
 def is_signed(path: Path) -> bool:

@@ -12,7 +12,7 @@ from ..io.images import read_map
 from ..io.orientation import is_turned
 from ..metrics import MapScore, measure
 from ..parallel import ordered_map
-from .plan import ScoringJob
+from .job import ScoringJob
 from .tally import Results, Tally
 
 

@@ -24,11 +24,11 @@ def test_reports_what_it_read_and_finds_re_encoded_copies(capsys):
     out = capsys.readouterr().out
     for text in (
         "CAMO train: 5 images (official: 1,000)",
-        "4 x 0/255, 1 x 0/1",
+        "Masks: all but 0 or black is object",
         "Images with no object: 1",
         "flatters the scores (2)",
-        "small.jpg (NC4K test) is data/CAMO/Images/Train/2.png",
-        "mirrored.jpg (NC4K test) is data/CAMO/Images/Train/3.png",
+        "small.jpg (NC4K test) is like data/CAMO/Images/Train/2.png",
+        "mirrored.jpg (NC4K test) is like data/CAMO/Images/Train/3.png",
     ):
         assert text in out
     assert (np.asarray(Image.open("sheet.png")) == (255, 48, 128)).all(axis=2).sum() > 500
@@ -65,3 +65,15 @@ def test_the_sheet_replaces_no_data():
         == 1
     )
     assert Path("masks/a.png").read_bytes() == before
+
+
+def test_a_mistyped_name_and_empty_masks_are_errors(capsys):
+    pairs("data/Own/images", "data/Own/masks", ["a", "b"])
+    own = ["check-data", "--images", "data/Own/images", "--masks", "data/Own/masks"]
+    for command in (own, ["check-data", "--sets", "Own"], ["score", *own[-1:] * 2]):
+        assert main([*command, "--exclude", "a.jpg", "bb"]) == 1
+        assert "--exclude names 'bb', but" in capsys.readouterr().err
+    for name in "ab":
+        save(f"data/Own/masks/{name}.png", blob() & False)
+    assert main(own) == 1
+    assert "No label has an object" in capsys.readouterr().out

@@ -6,131 +6,18 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image, ImageOps
+from PIL import Image, ImageCms, ImageOps
 
 from cisnet_mmseg.errors import InputError
-from cisnet_mmseg.io.images import read_image, read_map
+from cisnet_mmseg.io.folders import list_pictures
+from cisnet_mmseg.io.images import read_image, read_map, read_photo
 from cisnet_mmseg.io.masks import read_mask
 from cisnet_mmseg.io.pictures import read_header
+from cisnet_mmseg.io.png import is_signed, write_png
 
 from .files import SHAPE, blob, claim_size, photo, save
 
 M = blob()
-LEFT = np.indices(SHAPE)[1] < 20
-EDGE = cv2.dilate(M.view(np.uint8), np.ones((3, 3))).view(bool) & ~M
-BLACK, WHITE, RED, GREEN, BLUE = (0, 0, 0), (255,) * 3, (255, 0, 0), (0, 255, 0), (0, 0, 255)
-
-
-def paint(inside, outside, dtype=np.uint8):
-    return np.where(M[..., None], inside, outside).squeeze().astype(dtype)
-
-
-def halves(left, right):
-    return np.where(LEFT[..., None], left, right)
-
-
-def palette(indices, *colours):
-    image = Image.fromarray(indices.astype(np.uint8))
-    image.putpalette([c for colour in colours for c in colour])
-    return image
-
-
-def noisy():
-    noise = np.random.default_rng(0).integers(0, 9, SHAPE)
-    return np.where(M, 255 - noise, noise).astype(np.uint8)
-
-
-ENCODINGS = {
-    "0-255.png": lambda p: save(p, M),
-    "0-255.bmp": lambda p: save(p, M),
-    "0-255.gif": lambda p: save(p, M),
-    "0-255.webp": lambda p: save(p, M),
-    "1-bit.png": lambda p: save(p, Image.fromarray(M)),
-    "rgb.png": lambda p: save(p, paint(WHITE, BLACK)),
-    "opaque rgba.png": lambda p: save(p, paint((*WHITE, 255), (*BLACK, 255))),
-    "anti-aliased.png": lambda p: save(p, cv2.GaussianBlur(paint(255, 0), (3, 3), 0.5)),
-    "noise.png": lambda p: save(p, noisy()),
-    "noise.jpg": lambda p: save(p, np.dstack([noisy()] * 3), quality=90),
-    "fringe.tif": lambda p: save(p, paint(255, 0) + EDGE * np.uint8(112)),
-    "dark backdrop.tif": lambda p: save(p, paint(255, halves(11, 0))),
-    "0-1.png": lambda p: save(p, paint(1, 0)),
-    "0-1 rgb.png": lambda p: save(p, paint((1, 1, 1), BLACK)),
-    "classes.png": lambda p: save(p, paint(halves(3, 11), 0)),
-    "palette.png": lambda p: save(p, palette(M * (1 + LEFT), BLACK, (128, 0, 0), (0, 128, 0))),
-    "mmseg palette.png": lambda p: save(p, palette(M, (120, 120, 120), (6, 230, 230))),
-    "optimised palette.png": lambda p: save(p, palette(~M, WHITE, BLACK)),
-    "clear palette.png": lambda p: save(p, palette(M, BLACK, RED), transparency=0),
-    "things and stuff.png": lambda p: save(p, paint(halves(RED, WHITE), BLACK)),
-    "red.png": lambda p: save(p, paint(RED, BLACK)),
-    "red.jpg": lambda p: save(p, paint(RED, BLACK), quality=95, subsampling=0),
-    "dark red.png": lambda p: save(p, paint((128, 0, 0), BLACK)),
-    "green.png": lambda p: save(p, paint(GREEN, BLACK)),
-    "chameleon.png": lambda p: save(p, paint(halves(BLACK, RED), halves(BLUE, GREEN))),
-    "16-bit.png": lambda p: save(p, paint(65535, 0, np.uint16)),
-    "16-bit 0-1.png": lambda p: save(p, paint(1, 0, np.uint16)),
-    "16-bit 0-255.tif": lambda p: save(p, paint(255, 0, np.uint16)),
-    "16-bit rgb.png": lambda p: cv2.imwrite(str(p), paint((65535,) * 3, BLACK, np.uint16)),
-    "16-bit rgb 0-1.png": lambda p: cv2.imwrite(str(p), paint((1, 1, 1), BLACK, np.uint16)),
-    "float.tif": lambda p: save(p, paint(1, 0, np.float32)),
-    "black on clear.png": lambda p: save(p, paint((*BLACK, 255), (*BLACK, 0))),
-    "white on clear.png": lambda p: save(p, paint((255, 255), (255, 0))),
-    "cut-out.png": lambda p: save(p, np.dstack([photo(), paint(255, 0)])),
-    "clear margin.png": lambda p: save(
-        p, np.dstack([paint(WHITE, BLACK), np.pad(np.full((36, 52), 255, np.uint8), 2)])
-    ),
-}
-
-
-@pytest.mark.parametrize("name", ENCODINGS)
-def test_every_encoding_gives_the_same_mask(name):
-    ENCODINGS[name](Path(name))
-    np.testing.assert_array_equal(read_mask(name).pixels, M)
-
-
-@pytest.mark.parametrize(
-    ("pixels", "suffix", "value"),
-    [
-        (np.zeros(SHAPE, np.uint8), "png", False),
-        (np.random.default_rng(0).integers(0, 9, SHAPE, np.uint8), "jpg", False),
-        (np.zeros((*SHAPE, 4), np.uint8), "png", False),
-        (palette(np.zeros(SHAPE), (120, 120, 120), RED), "png", False),
-        (np.full(SHAPE, 255, np.uint8), "png", True),
-        (np.ones(SHAPE, np.uint8), "png", True),
-        (paint(RED, WHITE), "png", True),
-    ],
-)
-def test_empty_and_full_masks(pixels, suffix, value):
-    assert (read_mask(save(f"mask.{suffix}", pixels)).pixels == value).all()
-
-
-REFUSED = {
-    "photo.png": photo(),
-    "photo.jpg": photo(),
-    "grey photo.png": photo()[..., 0],
-    "night photo.png": np.where(M, photo()[..., 0] // 2 + 40, 0).astype(np.uint8),
-    "0-100.png": paint(100, 0),
-    "0-128.png": paint(128, 0),
-    "three classes.png": paint(halves(255, 128), 0),
-    "labels with ignore.png": paint(1, 0) + EDGE * np.uint8(255),
-    "0-1.jpg": paint(1, 0),
-    "viridis.png": paint((253, 231, 37), (68, 1, 84)),
-    "black second.png": palette(M, RED, BLACK),
-    "16-bit 0-1000.png": paint(1000, 0, np.uint16),
-}
-
-
-@pytest.mark.parametrize("name", REFUSED)
-def test_a_mask_that_fits_no_rule_is_refused_by_name(name):
-    with pytest.raises(InputError, match=f"{name} is not a mask in a known encoding"):
-        read_mask(save(name, REFUSED[name]))
-
-
-def test_grey_masks_split_above_128():
-    grey = paint(255, 0)
-    grey[0, :2] = 128, 129
-    assert read_mask(save("mask.png", grey)).pixels[0, :2].tolist() == [False, True]
-
-
 RGB = photo()
 GREY = np.dstack([RGB[..., 0]] * 3)
 
@@ -141,10 +28,27 @@ def mislabelled_tiff(path):
         file.pages[0].tags["PhotometricInterpretation"].overwrite(1)
 
 
+def bands(path, pixels, planarconfig="contig"):
+    tifffile.imwrite(path, pixels, photometric="minisblack", planarconfig=planarconfig)
+
+
 IMAGES = {
     "迷彩 é x.png": (lambda p: save(p, RGB), RGB, 0),
     "grey.png": (lambda p: save(p, RGB[..., 0]), GREY, 0),
-    "rgba.png": (lambda p: save(p, np.dstack([RGB, paint(255, 0)])), RGB, 0),
+    "opaque.png": (lambda p: save(p, Image.fromarray(RGB).convert("RGBA")), RGB, 0),
+    "photo.avif": (lambda p: save(p, RGB, quality=100, subsampling="4:4:4"), RGB, 4),
+    "photo.jp2": (lambda p: save(p, RGB), RGB, 0),
+    "planar tagged grey.tif": (lambda p: bands(p, np.moveaxis(RGB, 2, 0), "separate"), RGB, 0),
+    "16-bit bands.tif": (lambda p: bands(p, RGB * np.uint16(257)), RGB, 0),
+    "near-infrared.tif": (lambda p: bands(p, np.dstack([RGB, M]) * np.uint16(257)), RGB, 0),
+    "float rgb.tif": (
+        lambda p: tifffile.imwrite(p, RGB / np.float32(255), photometric="rgb"),
+        RGB,
+        0,
+    ),
+    "12-bit lzw.tif": (lambda p: cv2.imwrite(str(p), RGB[..., ::-1] * np.uint16(16)), RGB, 1),
+    "12-bit rgb.png": (lambda p: cv2.imwrite(str(p), RGB[..., ::-1] * np.uint16(16)), RGB, 1),
+    "dark 16-bit.png": (lambda p: save(p, RGB[..., 0] // 8 * np.uint16(257)), GREY // 8, 0),
     "cmyk.jpg": (lambda p: save(p, Image.fromarray(RGB).convert("CMYK"), quality=100), RGB, 6),
     "16-bit.png": (lambda p: save(p, RGB[..., 0] * np.uint16(257)), GREY, 0),
     "16-bit rgb.png": (lambda p: cv2.imwrite(str(p), RGB[..., ::-1] * np.uint16(257)), RGB, 0),
@@ -192,7 +96,14 @@ def test_bad_files_are_named(read):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif", "bmp", "gif"])
 def test_damaged_files_are_read_or_refused(suffix):
-    rng, path = np.random.default_rng(0), save(f"file.{suffix}", paint(RED, BLACK), orientation=6)
+    rng, path = (
+        np.random.default_rng(0),
+        save(
+            f"file.{suffix}",
+            np.dstack([M * np.uint8(255), 0 * M, 0 * M]).astype(np.uint8),
+            orientation=6,
+        ),
+    )
     whole, refused = np.fromfile(path, np.uint8), 0
     for _ in range(200):
         damaged = whole[: rng.integers(1, 2 * len(whole))].copy()
@@ -227,9 +138,108 @@ def test_maps_in_other_depths_give_the_same_levels():
     levels = RGB[..., 0]
     for pixels in (levels, GREY, levels * np.uint16(257), Image.fromarray(levels).convert("P")):
         np.testing.assert_array_equal(read_map(save("map.png", pixels)), levels)
+    for scale in (1, 4, 16):
+        np.testing.assert_array_equal(read_map(save("map.png", levels * np.uint16(scale))), levels)
+    cv2.imwrite("map.png", GREY.astype(np.uint16))
+    np.testing.assert_array_equal(read_map("map.png"), levels)
+    np.testing.assert_array_equal(read_map(save("map.png", M.astype(np.uint16))) > 0, M)
+    with pytest.raises(InputError, match="sigmoid"):
+        read_map(save("logits.tif", levels / np.float32(25) - 5))
     np.testing.assert_array_equal(read_map(save("map.tif", levels / np.float32(255))), levels)
     with pytest.raises(InputError, match="colour"):
         read_map(save("heat.png", RGB))
+
+
+DEEP = {
+    "8 in 16": lambda x: x.astype(np.uint16),
+    "10 bits": lambda x: x * np.uint16(4),
+    "12 bits": lambda x: x * np.uint16(16),
+    "14 bits": lambda x: x * np.uint16(64),
+    "a hot pixel": lambda x: np.where(
+        np.indices(x.shape).any(axis=0), x * np.uint16(16), np.uint16(65535)
+    ),
+    "thermal": lambda x: x * np.uint16(3) + np.uint16(29_300),
+    "degrees": lambda x: x / np.float32(10) - 5,
+    "signed": lambda x: x.astype(np.int16) * 8 - 1000,
+    "float to 255": lambda x: x.astype(np.float32),
+    "doubles": lambda x: x / 255,
+    "missing data": lambda x: np.where(x < 3, np.nan, x / np.float32(255)).astype(np.float32),
+}
+
+
+@pytest.mark.parametrize("name", DEEP)
+def test_a_deep_photo_looks_like_its_8_bits(name):
+    grey = RGB[..., 0].copy()
+    grey[:2], grey[-2:] = 255, 0
+    tifffile.imwrite("deep.tif", DEEP[name](grey))
+    np.testing.assert_allclose(read_image("deep.tif")[..., 1].astype(int), grey, atol=2)
+
+
+def test_other_bands_are_refused_with_their_conversion():
+    bands("a.tif", np.zeros((*SHAPE, 7), np.uint16))
+    with pytest.raises(InputError, match=r"a\.tif has 7 bands.*gdal_translate"):
+        read_image("a.tif")
+
+
+@pytest.mark.parametrize("options", [{}, dict(progressive=True), dict(restart_marker_rows=1)])
+def test_a_jpeg_may_lack_its_end_marker_but_not_its_picture(options, caplog):
+    whole = save("a.jpg", photo(0, (1200, 200)), **options).read_bytes()
+    for cut in (1, 2):
+        np.testing.assert_array_equal(read_image(whole[:-cut]), read_image(whole))
+    assert not caplog.text
+    if "progressive" not in options:
+        assert (read_image(whole[:-20])[:1160] == read_image(whole)[:1160]).all()
+        assert "cut short" in caplog.text
+    for share in (0.1, 0.5, 0.9):
+        with pytest.raises(InputError, match="cut short"):
+            read_image(whole[: int(share * len(whole))])
+
+
+@pytest.mark.parametrize("suffix", ["gif", "tif", "png", "webp", "mpo"])
+def test_further_frames_are_never_dropped_in_silence(suffix, caplog):
+    more = [Image.fromarray(photo(seed)) for seed in (1, 2)]
+    path = save(f"a.{suffix}", RGB, save_all=True, append_images=more)
+    assert np.abs(read_image(path).astype(int) - RGB).mean() < 12
+    assert f"a.{suffix}' has 3 frames" in caplog.text
+
+
+def test_a_tiffs_overviews_are_no_frames(caplog):
+    with tifffile.TiffWriter("a.tif") as file:
+        file.write(RGB)
+        file.write(RGB[::2, ::2], subfiletype=1)
+    np.testing.assert_array_equal(read_image("a.tif"), RGB)
+    assert not caplog.text
+
+
+def test_what_transparency_hides_stays_hidden():
+    first, second = (
+        read_photo(
+            save("a.png", np.dstack([np.where(M[..., None], RGB, hidden), M * np.uint8(255)]))
+        )
+        for hidden in (photo(1), photo(2))
+    )
+    np.testing.assert_array_equal(first.rgb, second.rgb)
+    np.testing.assert_array_equal(first.rgb[M], RGB[M])
+    np.testing.assert_array_equal(first.alpha > 0, M)
+
+
+def test_a_profile_passes_from_a_photo_to_a_png():
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    write_png(Path("b.png"), RGB, True, read_photo(save("a.jpg", RGB, icc_profile=profile)).profile)
+    assert Image.open("b.png").info["icc_profile"] == profile
+    assert is_signed(Path("b.png"))
+
+
+def test_heic_is_read_without_changing_the_hosts_pillow():
+    path = Path(__file__).parent / "red_left.heic"
+    image = read_image(path).astype(int)
+    assert read_header(path).shape == image.shape[:2] == (64, 96)
+    assert np.abs(image[:, :40] - (255, 0, 0)).max() < 12
+    assert np.abs(image[:, 56:] - (0, 0, 255)).max() < 12
+    assert "HEIF" not in Image.OPEN
+    assert "red_left" in list_pictures(path.parent).pictures
+    with pytest.raises(InputError, match="Cannot read"):
+        read_image(path.read_bytes()[:-20])
 
 
 def test_the_real_tiff_equals_its_png(real_data):
@@ -238,5 +248,5 @@ def test_the_real_tiff_equals_its_png(real_data):
         read_image(root / "Original/1.tif"), read_image(root / "PNG/Original/1.png")
     )
     tiff, png = read_mask(root / "Ground Truth/1.tif"), read_mask(root / "PNG/Ground Truth/1.png")
-    assert tiff.pixels.any()
-    assert (tiff.pixels != png.pixels).sum() < 20  # the two files differ along the outline
+    assert tiff.any()
+    assert (tiff != png).sum() < 20  # the two files differ along the outline

@@ -1,7 +1,11 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
+import torch
 from mmengine.config import Config
-from mmseg.registry import DATASETS, TRANSFORMS
+from mmseg.registry import DATASETS, MODELS, TRANSFORMS
 
 from cisnet_mmseg.errors import InputError
 from cisnet_mmseg.io.orientation import orient
@@ -54,9 +58,11 @@ def test_augmentation_moves_both_alike_and_ignores_the_borders_it_adds():
 
 
 def test_an_image_with_no_object_is_valid():
-    save("images/a.jpg", photo())
+    pairs("images", "masks", ["a", "b"])
     save("masks/a.png", np.zeros(SHAPE, bool))
-    assert not arrays(dataset("cod")[0])[1].any()
+    save("nothing/c.jpg", photo())
+    data = dataset("cod", empty="nothing")
+    assert [arrays(data[i])[1].any() for i in range(3)] == [False, True, False]
 
 
 def test_training_and_validation_share_no_image():
@@ -77,3 +83,36 @@ def test_a_missing_mask_fails_when_the_set_is_built():
 
 def test_the_mask_loader_passes_a_sample_without_a_mask():
     assert TRANSFORMS.build(dict(type="LoadObjectMask"))(dict(img_path="a")) == dict(img_path="a")
+
+
+def test_polygons_and_ignored_pixels_reach_the_loss():
+    save("images/a.jpg", photo())
+    shapes = [("fish", 0, 27), ("__ignore__", 28, 41), ("crab", 42, 55)]
+    outlines = [
+        dict(label=label, points=[[a, 0], [b, 0], [b, 39], [a, 39]]) for label, a, b in shapes
+    ]
+    Path("images/a.json").write_text(json.dumps(dict(shapes=outlines)))
+    label = arrays(dataset("cod", masks="images", classes="fish")[0])[1]
+    assert (label == np.repeat([1, 1, 255, 0], 176)).all()
+
+    logits = torch.zeros(1, 1, *label.shape, requires_grad=True)
+    MODELS.build(dict(type="StructureLoss"))(logits, torch.from_numpy(label)[None]).backward()
+    assert ((logits.grad[0, 0] == 0).numpy() == (label == 255)).all()
+
+
+def test_nothing_to_learn_is_refused():
+    save("images/a.jpg", photo())
+    save("masks/a.png", np.zeros(SHAPE, bool))
+    with pytest.raises(InputError, match="No label has an object"):
+        dataset("cod")
+
+
+def test_frames_of_one_name_get_views_of_their_own():
+    for clip in ("clip1", "clip2"):
+        pairs(f"images/{clip}", f"masks/{clip}", ["0001"])
+    steps = Config.fromfile(CONFIGS / "_base_/datasets/camo_views.py").train_pipeline
+    steps[2].update(size=32, views=[dict(rotate=90)])
+    first, second = (
+        arrays(item)[0] for item in map(dataset("cod", pipeline=steps).__getitem__, (0, 1))
+    )
+    assert (first != second).mean() > 0.5

@@ -1,8 +1,10 @@
 """An image that the weights have learnt from is never scored as held out."""
 
+import shutil
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from cisnet_mmseg.data.synthetic import write_scenes
 
@@ -62,3 +64,32 @@ def test_folders_joined_by_stock_wrappers(run):
     cisnet("train", "joined.py", "--work-dir", "work", *ONE_EPOCH)
     for name in "ab":
         assert scored_as(run.config, "work/epoch_1.pth", *own(name)) == {"trained-on": 8}
+
+
+def test_near_copies_of_training_images_are_no_test(run, capsys):
+    for kind, suffix in (("images", "jpg"), ("masks", "png")):
+        for path in sorted(Path("a", kind).iterdir()):
+            Image.open(path).save(path.with_name(f"again {path.stem}.{suffix}"))
+    train = ["train", run.config, *own("a"), "--holdout", 0.25, "--work-dir", "work"]
+    cisnet(*train, *ONE_EPOCH)
+    cisnet(*train, "--resume", "--cfg-options", "train_cfg.max_epochs=2")
+    log = capsys.readouterr().out
+    assert log.count("12 for training and 4 held out") == 4
+    assert "Left out" not in log
+
+    for kind in ("images", "masks"):
+        for path in sorted(Path("a", kind).glob("0*")):
+            Image.open(path).resize((80, 80), Image.NEAREST).save(
+                path.with_stem(f"new {path.stem}")
+            )
+    assert scored_as(run.config, "work/epoch_2.pth", *own("a")) == {"held-out": 6}
+    assert len({path.stem[-4:] for path in Path("maps0/held-out").iterdir()}) == 2
+
+
+def test_one_scene_is_trained_on_whole_and_scored_as_such(run, capsys):
+    for path in sorted(Path("a/images").iterdir())[1:]:
+        shutil.copy("a/images/0000.png", path)
+    cisnet("train", run.config, *own("a"), "--work-dir", "work", *ONE_EPOCH)
+    log = capsys.readouterr().out
+    assert "8 for training and 0 held out" in log
+    assert "trained-on/S" in log

@@ -1,0 +1,137 @@
+"""Says what kind of values one mask holds: flat labels, or one tone with soft edges."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from .mask_files import DARK, LIGHT, MaskFile, count_within
+
+#: The share of a value's pixels that equal their right and lower neighbours, from which on it is
+#: a flat area. Squares of 2 x 2 have a quarter; noise and soft edges have next to none.
+FLAT = 0.2
+MOST_COLOURS = 4096
+VOC_VOID = 0xE0E0C0  # the colour of index 255 in the palette of VOC and LabelMe
+
+
+class Kind(Enum):
+    """What a mask's values are like."""
+
+    WHITE = auto()  #: 0 and 255 alone
+    SOFT = auto()  #: one tone on black, with soft edges or noise
+    CLASSES = auto()  #: 0 and small numbers
+    CLASSES_AND_255 = auto()
+    GREYS_AND_255 = auto()  #: the greys may be classes, tones of the object, or background
+    IDS = auto()  #: any other flat values or colours
+
+
+class Contents(NamedTuple):
+    """The values of a mask. Colours are numbered as 0xRRGGBB."""
+
+    plane: np.ndarray  #: (H, W), with 0 for black and, where the file has a white, 255 for it
+    values: frozenset[int]
+    kind: Kind
+
+
+def contents_of(mask: MaskFile) -> Contents:
+    """Finds a mask's values and their kind."""
+    if mask.form == "colours" and mask.colours is not None:
+        return _coloured(mask.plane, mask.colours, mask.lossy)
+    plane, low, top = mask.plane, int(mask.plane.min()), int(mask.plane.max())
+    if low >= 0 and top == 65535:  # as white, with the low numbers kept apart from 0
+        plane, low, top = (
+            ((plane.astype(int) + 256) // 257).astype(np.uint8),
+            (low + 256) // 257,
+            255,
+        )
+    if low >= 0 and not count_within(plane, 1, top - 1):
+        values, is_flat = frozenset({low, top}), not mask.lossy or top in (0, 255)
+    else:
+        values = frozenset(_histogram(plane)[0].tolist())
+        is_flat = not mask.lossy and (top <= DARK or _is_flat(plane))
+    if not is_flat and mask.form == "indices" and mask.colours is not None:
+        # Shades that fade to black are a soft picture that was saved with a palette.
+        shades = mask.colours.max(axis=1)
+        if len(values) > DARK and shades[list(values - {0})].min() <= DARK:
+            return Contents(shades[plane], values, Kind.SOFT)
+        is_flat = True
+    if is_flat:
+        return Contents(plane, values, _flat_kind(mask, plane, values))
+    may_be_thin_classes = not mask.lossy and values - {255} <= {0, 1, 2, 3}
+    return Contents(plane, values, Kind.GREYS_AND_255 if may_be_thin_classes else Kind.SOFT)
+
+
+def _coloured(brightest: np.ndarray, rgb: np.ndarray, lossy: bool) -> Contents:
+    counted = None if lossy else Image.fromarray(rgb).getcolors(MOST_COLOURS)
+    colours = np.array([colour for _, colour in counted or []], int).reshape(-1, 3)
+    if counted and (black := int(brightest.min())) <= DARK < brightest.max():  # it may be off-black
+        colours[colours.max(axis=1) == black] = 0
+        brightest = cv2.threshold(brightest, black, 255, cv2.THRESH_TOZERO)[1]
+    values = frozenset((colours @ [1 << 16, 1 << 8, 1]).tolist())
+    is_flat = counted and (len(values) <= 2 or _is_flat(brightest))
+    return Contents(brightest, values, Kind.IDS if is_flat else Kind.SOFT)
+
+
+def _flat_kind(mask: MaskFile, plane: np.ndarray, values: frozenset[int]) -> Kind:
+    if mask.form not in ("numbers", "indices") or values == {0}:
+        return Kind.IDS
+    if not (others := values - {0, 255}):
+        is_void = mask.colours is not None and mask.colours[255].tobytes() == VOC_VOID.to_bytes(
+            3, "big"
+        )
+        return Kind.CLASSES_AND_255 if is_void else Kind.WHITE
+    are_classes = mask.form == "indices" or max(others) <= DARK
+    if 255 not in values:
+        return Kind.CLASSES if are_classes and mask.form == "numbers" else Kind.IDS
+    if max(others) > 255 or len(others) > LIGHT:  # ids that count up through 255
+        is_mostly_white = np.count_nonzero(plane == 255) > np.count_nonzero(plane) / 2
+        return Kind.SOFT if is_mostly_white and max(others) < 255 else Kind.IDS
+    return Kind.CLASSES_AND_255 if are_classes else Kind.GREYS_AND_255
+
+
+def _histogram(plane: np.ndarray, where: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """The values that occur, and how often each does."""
+    if plane.dtype != np.uint8:
+        return np.unique(plane if where is None else plane[where], return_counts=True)
+    chosen = None if where is None else where.view(np.uint8)
+    counts = cv2.calcHist([plane], [0], chosen, [256], [0, 256]).ravel()
+    return np.flatnonzero(counts), counts[counts > 0]
+
+
+def _is_flat(plane: np.ndarray) -> bool:
+    """Whether at least half of the values between black and white form areas."""
+    inside = np.zeros(plane.shape, bool)
+    inside[:-1, :-1] = (plane[:-1, :-1] == plane[1:, :-1]) & (plane[:-1, :-1] == plane[:-1, 1:])
+    (values, counts), (inner, inner_counts) = _histogram(plane), _histogram(plane, inside)
+    flat = inner[inner_counts >= FLAT * counts[np.searchsorted(values, inner)]]
+    between = np.setdiff1d(values, [0, 255])
+    return 2 * len(np.intersect1d(flat, between)) >= len(between)
+
+
+def black_border(plane: np.ndarray) -> float:
+    """Gives the share of an (H, W) mask's outermost pixels that are black."""
+    return float(np.mean(np.concatenate([*plane[[0, -1]], *plane.T[[0, -1]]]) <= DARK))
+
+
+def soft_object(plane: np.ndarray, lossy: bool) -> np.ndarray | str:
+    """Cuts one tone on black at half its height, as (H, W) booleans, or says why it cannot."""
+    top = int(plane.max())
+    if plane.dtype != np.uint8:
+        return soft_object(np.rint(plane.clip(0) * (255 / max(top, 1))).astype(np.uint8), lossy)
+    if top <= DARK:
+        if top and np.ptp(cv2.blur(plane, (9, 9))) >= top / 2:
+            return "lossy compression has mixed up its labels"
+        return np.zeros(plane.shape, bool)
+    tone = 255 if top >= LIGHT else int(np.median(plane[plane > top // 2])) if lossy else top
+    dark, light = max(tone // 8, DARK // 2), tone - tone // 8
+    bright, between = count_within(plane, light, 255), count_within(plane, dark + 1, light - 1)
+    smaller_part = min(bright, plane.size - bright - between)
+    if between > min(plane.size / 4, max(2 * smaller_part, plane.size / 50)):
+        return "it is full of mid-tones, like a photo or a probability map"
+    if between > bright / 20:
+        spread = cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+        if count_within(plane * (spread <= tone // 32), dark + 1, light - 1) > bright / 20:
+            return "it has flat areas of a third tone"
+    return plane > (tone + 1) // 2
