@@ -24,10 +24,16 @@ def validate_on_held_out(cfg: Any, share: float) -> None:
         cfg.val_cfg = dict(type="ValLoop")
 
 
-def skip_training_images(cfg: Any, loader: str) -> None:
-    """Of two folders, only the images that ``load_from`` was not trained on are a test of it."""
-    own = [dataset for dataset in datasets(cfg, (loader,)) if dataset.get("images")]
-    if own and cfg.get("load_from"):
-        known = dataset_meta_of(read_checkpoint(str(cfg.load_from)))
-        for dataset in own if "trained_on" in known else []:
-            dataset.trained_on = known["trained_on"]
+def skip_training_images(cfg: Any) -> None:
+    """Tells the data sets what ``load_from`` has learnt from, which is then no test of it.
+
+    A resumed run also keeps its way to split, which was by name if the checkpoint states none.
+    """
+    divided = [d for d in datasets(cfg) if d.get("images") or d.get("holdout")]
+    if divided and cfg.get("load_from"):
+        checkpoint = read_checkpoint(str(cfg.load_from))
+        for dataset in divided:
+            if cfg.get("resume"):
+                dataset.holdout_by = checkpoint.get("meta", {}).get("holdout_by", "name")
+            if dataset.get("images") and (seen := dataset_meta_of(checkpoint).get("trained_on")):
+                dataset.trained_on = seen

@@ -60,7 +60,7 @@ def test(
     if data and data.images:
         for dataset in datasets(cfg, ("test_dataloader",)):
             dataset.holdout = 0.0
-    skip_training_images(cfg, "test_dataloader")
+    skip_training_images(cfg)
     if show or show_dir:
         if "visualization" not in cfg.default_hooks:
             raise InputError("Set default_hooks.visualization=dict(type='CODVisualizationHook').")

@@ -57,7 +57,7 @@ def train(
     cfg.load_from, cfg.resume = weights, bool(resumed)
     if holdout is not None or (data and data.images):
         validate_on_held_out(cfg, OWN_DATA_HOLDOUT if holdout is None else holdout)
-    skip_training_images(cfg, "val_dataloader")
+    skip_training_images(cfg)
     if amp:
         _mix_precision(cfg)
     with running(cfg) as runner:

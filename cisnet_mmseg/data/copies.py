@@ -13,12 +13,9 @@ from ..io.images import MOST_LOST, to_rgb
 from ..io.jpeg import load_to_the_end
 from ..io.pictures import opened
 from ..parallel import default_workers, ordered_map
+from .likeness import SIDE, Thumbnail, same_scene, texture
 
-SIDE, SHIFT = 48, 6  # a thumbnail's side, and how far a scene may move in it
 COARSE = 16  # the side of the thumbnails by which candidates are looked for
-#: The correlation of two thumbnails' detail above which they show one scene. Unrelated photos of
-#: BSDS500 and Kvasir-SEG stay below 0.3, and neighbouring frames of DAVIS above 0.5.
-SAME_SCENE = 0.4
 ROUNDS, LEAF = 12, 1024
 
 
@@ -38,11 +35,7 @@ def group_copies(files: Sequence[str]) -> list[list[int]]:
 @lru_cache(maxsize=1)  # a run asks once for training and once for validation
 def _group_files(files: tuple[str, ...], _versions: object) -> np.ndarray:
     order = sorted(range(len(files)), key=lambda i: _in_counting_order(files[i]))
-    thumbnails = np.empty((len(files), SIDE, SIDE), np.uint8)
-    for row, thumbnail in enumerate(
-        ordered_map(_thumbnail, (files[i] for i in order), default_workers())
-    ):
-        thumbnails[row] = thumbnail
+    thumbnails = list(ordered_map(_thumbnail, (files[i] for i in order), default_workers()))
     # Roboflow names each augmented copy of a photo <photo>.rf.<hash>.
     origins = [re.sub(r"\.rf\.[0-9a-f]+\.\w+$", "", files[i]) for i in order]
     return group_thumbnails(thumbnails, origins)[np.argsort(order)]
@@ -52,18 +45,20 @@ def _in_counting_order(name: str) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), name)
 
 
-def _thumbnail(file: str) -> np.ndarray:
+def _thumbnail(file: str) -> Thumbnail:
     try:
         with opened(file) as image:
             image.draft("L", (2 * SIDE, 2 * SIDE))
-            grey = cv2.cvtColor(to_rgb(load_to_the_end(image, MOST_LOST)[0]), cv2.COLOR_RGB2GRAY)
+            grey = cv2.cvtColor(
+                to_rgb(load_to_the_end(image, MOST_LOST)[0], file), cv2.COLOR_RGB2GRAY
+            )
     except InputError:  # whoever reads it for its pixels names the fault
-        return np.zeros((SIDE, SIDE), np.uint8)
-    return cv2.resize(grey, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        grey = np.zeros((SIDE, SIDE), np.uint8)
+    return Thumbnail.of(grey)
 
 
-def group_thumbnails(thumbnails: np.ndarray, origins: Sequence[str]) -> np.ndarray:
-    """Numbers (N, SIDE, SIDE) thumbnails by scene, in time that grows about as N does.
+def group_thumbnails(thumbnails: Sequence[Thumbnail], origins: Sequence[str]) -> np.ndarray:
+    """Numbers N thumbnails by scene, as (N,) integers, in time that grows about as N does.
 
     Each is compared with the next two, and in each round with the likest one of another group
     that it has not met. Those with the same one of ``origins`` are known to belong together.
@@ -71,21 +66,19 @@ def group_thumbnails(thumbnails: np.ndarray, origins: Sequence[str]) -> np.ndarr
     count = len(thumbnails)
     groups = Groups(count)
 
-    def compare(a: int, b: int) -> None:
-        if groups.find(a) != groups.find(b) and _likeness(details[a], details[b]) > SAME_SCENE:
+    def compare(a: int, b: int, try_crops: bool) -> None:
+        if groups.find(a) != groups.find(b) and same_scene(thumbnails[a], thumbnails[b], try_crops):
             groups.join(a, b)
 
-    details = np.empty(thumbnails.shape, np.int8)
     coarse = np.empty((count, COARSE, COARSE), np.float32)
     first: dict[object, int] = {}
-    for i, thumbnail in enumerate(thumbnails):
-        details[i] = (32 * _detail(thumbnail, 1.5)).clip(-127, 127)
-        small = _detail(cv2.resize(thumbnail, coarse.shape[1:], interpolation=cv2.INTER_AREA), 3)
+    for i, (grey, _) in enumerate(thumbnails):
+        small = texture(cv2.resize(grey, (COARSE, COARSE), interpolation=cv2.INTER_AREA), 3)
         coarse[i] = small / max(float(np.linalg.norm(small)), 1e-6)
-        for key in (origins[i], thumbnail.tobytes()):
+        for key in (origins[i], grey.tobytes()):
             groups.join(i, first.setdefault(key, i))
         for earlier in range(max(i - 2, 0), i):
-            compare(earlier, i)
+            compare(earlier, i, try_crops=False)
 
     # A mirror keeps the first of these and negates the second.
     left, right = coarse[..., : COARSE // 2], coarse[..., : COARSE // 2 - 1 : -1]
@@ -102,24 +95,8 @@ def group_thumbnails(thumbnails: np.ndarray, origins: Sequence[str]) -> np.ndarr
             alike[np.nonzero(again)[0], columns[again]] = -np.inf
             tried[leaf, turn] = leaf[alike.argmax(axis=1)]
             for a in leaf[alike.max(axis=1) > -np.inf].tolist():
-                compare(a, int(tried[a, turn]))
+                compare(a, int(tried[a, turn]), try_crops=turn == 0)
     return groups.numbers()
-
-
-def _detail(grey: np.ndarray, sigma: float) -> np.ndarray:
-    """The texture at even contrast, so that a frame or a horizon counts no more than the rest."""
-    pixels = grey.astype(np.float32)
-    detail = pixels - cv2.GaussianBlur(pixels, (0, 0), sigma)
-    return detail / (np.sqrt(cv2.GaussianBlur(detail * detail, (0, 0), sigma)) + 1)
-
-
-def _likeness(a: np.ndarray, b: np.ndarray) -> float:
-    """The best correlation of one's middle with the other, over shifts and a mirror."""
-    whole, middle = a.astype(np.float32), b[SHIFT:-SHIFT, SHIFT:-SHIFT].astype(np.float32)
-    return max(
-        float(cv2.matchTemplate(whole, part, cv2.TM_CCORR_NORMED).max())
-        for part in (middle, middle[:, ::-1].copy())
-    )
 
 
 def _leaves(points: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:

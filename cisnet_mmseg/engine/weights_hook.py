@@ -9,6 +9,7 @@ from mmengine.hooks import Hook
 from mmengine.runner import Runner, find_latest_checkpoint
 from mmseg.registry import HOOKS
 
+from ..data.options import datasets
 from ..errors import InputError
 from ..models.backbones.frozen_vit import FrozenViT
 from ..zoo.description import NO_LICENCE
@@ -67,6 +68,8 @@ class WeightsHook(Hook):
     def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
         if seen := {*self.inherited.split(), *_digests(runner.train_dataloader.dataset)}:
             checkpoint["meta"].setdefault("dataset_meta", {})["trained_on"] = " ".join(sorted(seen))
+        for dataset in datasets(runner.cfg, ("train_dataloader",)):
+            checkpoint["meta"]["holdout_by"] = dataset.get("holdout_by", "scene")
         if _model_settings(runner):
             name = runner.cfg.get("model_name") or Path(runner.work_dir).name
             licence = runner.cfg.get("licence") or self.licence

@@ -7,7 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ..errors import InputError
-from ..io.images import read_image
+from ..io.images import read_photo
 from ..io.video import Video, write_video
 from ..parallel import default_workers, ordered_map
 from .inputs import Frame
@@ -46,7 +46,7 @@ def _run_images(
 
     def read(job: PredictionJob) -> tuple[PredictionJob, Frame] | None:
         try:
-            return job, Frame.of_pixels(read_image(job.file))
+            return job, Frame.of_photo(read_photo(job.file))
         except (InputError, OSError) as error:
             plan.failures.append(str(error))
             bar.update()

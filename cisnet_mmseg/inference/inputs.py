@@ -12,7 +12,7 @@ from PIL import Image, ImageFile
 
 from ..errors import ImageError
 from ..io import StrPath
-from ..io.images import read_image, to_rgb
+from ..io.images import Photo, read_photo, to_photo
 from ..io.pictures import decoding, name_of, opened
 from ..io.video import VIDEO_SUFFIXES
 
@@ -32,19 +32,24 @@ def is_several(given: Any) -> bool:
 class Frame(NamedTuple):
     """An image that its giver can no longer change. Any thread may decode it."""
 
-    decode: Callable[[], np.ndarray]  #: gives (H, W, 3) uint8 pixels in RGB order
+    decode: Callable[[], Photo]
     pixels: int  #: how many it will have
 
     @classmethod
     def of_pixels(cls, rgb: np.ndarray) -> "Frame":
-        """Wraps an array that nobody else will write to."""
-        return cls(lambda: rgb, rgb.size // 3)
+        """Wraps an (H, W, 3) uint8 RGB array that nobody else will write to."""
+        return cls.of_photo(Photo(rgb))
+
+    @classmethod
+    def of_photo(cls, photo: Photo) -> "Frame":
+        """Wraps a decoded photo."""
+        return cls(lambda: photo, photo.rgb.size // 3)
 
     @classmethod
     def of_file(cls, source: Path | bytes) -> "Frame":
         """Reads only the header."""
         with opened(source) as image:
-            return cls(partial(read_image, source), image.width * image.height)
+            return cls(partial(read_photo, source), image.width * image.height)
 
 
 def take(picture: "Picture | Frame") -> Frame:
@@ -56,9 +61,9 @@ def take(picture: "Picture | Frame") -> Frame:
     if isinstance(picture, bytes | bytearray | memoryview):
         return Frame.of_file(bytes(picture))
     if isinstance(picture, np.ndarray):
-        return Frame.of_pixels(_from_array(picture))
+        return Frame.of_photo(_from_array(picture))
     if isinstance(picture, Image.Image):
-        return Frame.of_pixels(_from_pillow(picture))
+        return Frame.of_photo(_from_pillow(picture))
     if hasattr(picture, "read"):
         return Frame.of_file(_from_file(picture))
     raise ImageError(
@@ -87,7 +92,7 @@ def _from_file(file: IO[bytes]) -> bytes:
     raise ImageError("The open file gives no bytes. Give one that was opened with mode 'rb'.")
 
 
-def _from_array(array: np.ndarray) -> np.ndarray:
+def _from_array(array: np.ndarray) -> Photo:
     layout = array.ndim == 2 or array.shape[2:] in ((1,), (3,), (4,))
     if array.dtype != np.uint8 or not layout or not array.size:
         raise ImageError(
@@ -95,10 +100,11 @@ def _from_array(array: np.ndarray) -> np.ndarray:
             "(height, width, 3) in RGB order, or several as (N, height, width, 3)."
         )
     pixels = np.atleast_3d(array)[..., :3]
-    return np.broadcast_to(pixels, (*pixels.shape[:2], 3)).copy()
+    rgb = np.broadcast_to(pixels, (*pixels.shape[:2], 3)).copy()
+    return Photo.from_rgba(rgb, array[..., 3]) if array.shape[2:] == (4,) else Photo(rgb)
 
 
-def _from_pillow(image: Image.Image) -> np.ndarray:
+def _from_pillow(image: Image.Image) -> Photo:
     name = name_of(getattr(image, "filename", None) or image)
     if not image.width * image.height:
         raise ImageError("The image has no pixels. Give one of at least 1 x 1.")
@@ -110,4 +116,4 @@ def _from_pillow(image: Image.Image) -> np.ndarray:
         # Only an image straight from a file is known to hold the pixels that its EXIF tag is about.
         if not isinstance(image, ImageFile.ImageFile):
             copy.info.pop("exif", None)
-        return to_rgb(copy, name)
+        return to_photo(copy)

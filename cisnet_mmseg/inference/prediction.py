@@ -31,11 +31,15 @@ class Prediction:
         probability: (H, W) float32 from 0 to 1, at the image's size and never stretched.
         threshold: The probability above which a pixel is in the mask.
         image: The (H, W, 3) uint8 RGB pixels that the model was given.
+        alpha: The image's (H, W) uint8 opacity, if any of it is transparent.
+        profile: The ICC profile of ``image``, and so of the overlay and the cut-out, if it has one.
     """
 
     probability: np.ndarray = field(repr=False)
     threshold: float = 0.5
     image: np.ndarray | None = field(default=None, repr=False)
+    alpha: np.ndarray | None = field(default=None, repr=False)
+    profile: bytes | None = field(default=None, repr=False)
 
     @cached_property
     def mask(self) -> np.ndarray:
@@ -68,7 +72,7 @@ class Prediction:
         The background is erased, and not only hidden.
         """
         rgba = cv2.cvtColor(self._pixels(), cv2.COLOR_RGB2RGBA)
-        rgba[..., 3] = self.levels
+        rgba[..., 3] = self.levels if self.alpha is None else np.minimum(self.levels, self.alpha)
         rgba.view(np.uint32)[..., 0] *= self.mask
         return rgba
 

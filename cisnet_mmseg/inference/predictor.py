@@ -11,6 +11,7 @@ import numpy as np
 
 from ..errors import InputError, ModelError
 from ..io import StrPath
+from ..io.images import Photo
 from ..parallel import PIXELS_AHEAD, default_threads, default_workers, ordered_map
 from ..zoo.description import Description
 from ..zoo.source import ModelSource
@@ -26,11 +27,11 @@ _log = logging.getLogger(__name__)
 class _Step(NamedTuple):
     """An image on its way: with the network's input, and later with its logits."""
 
-    image: np.ndarray
+    photo: Photo
     value: np.ndarray
 
     def pixels(self) -> int:
-        return self.image.size // 3
+        return self.photo.rgb.size // 3
 
 
 class Predictor:
@@ -135,8 +136,8 @@ class Predictor:
         return ordered_map(self._finish, logits, workers, 1, _Step.pixels)
 
     def _prepare(self, frame: Frame) -> _Step:
-        image, resize = frame.decode(), self._model.resize
-        return _Step(image, resize(image) if resize else image)
+        photo, resize = frame.decode(), self._model.resize
+        return _Step(photo, resize(photo.rgb) if resize else photo.rgb)
 
     def _run(self, batch: list[_Step]) -> list[_Step]:
         inputs = np.stack([step.value for step in batch])
@@ -144,11 +145,14 @@ class Predictor:
             logits = self._model.network(inputs)
         if not np.isfinite(logits).all():
             raise ModelError("The model gave NaN. Its weights have diverged; use earlier ones.")
-        return [_Step(step.image, x) for step, x in zip(batch, logits, strict=True)]
+        return [_Step(step.photo, x) for step, x in zip(batch, logits, strict=True)]
 
     def _finish(self, step: _Step) -> Prediction:
-        probability = to_probability(step.value, step.image.shape, self._model.align_corners)
-        return Prediction(probability, self.threshold, step.image)
+        rgb, alpha, profile = step.photo
+        probability = to_probability(step.value, rgb.shape, self._model.align_corners)
+        if alpha is not None:
+            probability[alpha == 0] = 0
+        return Prediction(probability, self.threshold, rgb, alpha, profile)
 
 
 def _batches(steps: Iterator[_Step], size: int) -> Iterator[list[_Step]]:

@@ -23,4 +23,5 @@ def write_outputs(job: PredictionJob, result: Prediction) -> None:
         if kind == "json":
             write_atomically(path, f"{result.to_json(job.file.name)}\n".encode())
         else:
-            write_png(path, _PICTURES[kind](result), signed=True)
+            profile = result.profile if kind in ("overlays", "cutouts") else None
+            write_png(path, _PICTURES[kind](result), signed=True, profile=profile)

@@ -31,7 +31,7 @@ class Contents(NamedTuple):
     """The values of a mask. Colours are numbered as 0xRRGGBB."""
 
     plane: np.ndarray  #: (H, W), with 0 for black and, where the file has a white, 255 for it
-    values: frozenset[int]
+    values: frozenset[int]  #: of a lossy file, only the lowest and the highest
     kind: Kind
 
 
@@ -46,11 +46,11 @@ def contents_of(mask: MaskFile) -> Contents:
             (low + 256) // 257,
             255,
         )
-    if low >= 0 and not count_within(plane, 1, top - 1):
-        values, is_flat = frozenset({low, top}), not mask.lossy or top in (0, 255)
+    if mask.lossy or (low >= 0 and not count_within(plane, 1, top - 1)):
+        values, is_flat = frozenset({low, top}), not mask.lossy or not count_within(plane, 1, 254)
     else:
         values = frozenset(_histogram(plane)[0].tolist())
-        is_flat = not mask.lossy and (top <= DARK or _is_flat(plane))
+        is_flat = top <= DARK or _is_flat(plane)
     if not is_flat and mask.form == "indices" and mask.colours is not None:
         # Shades that fade to black are a soft picture that was saved with a palette.
         shades = mask.colours.max(axis=1)

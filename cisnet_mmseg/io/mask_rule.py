@@ -99,6 +99,8 @@ class MaskRule:
 def describe_mask(mask: MaskFile, values: Collection[int]) -> str:
     """Names a mask's file and its values."""
     texts = [f"#{value:06x}" if mask.form == "colours" else str(value) for value in sorted(values)]
+    if texts and mask.lossy:
+        return f"{mask.path} (values from {texts[0]} to {texts[-1]})"
     if len(texts) > 8:
         return f"{mask.path} ({len(texts):,} values from {texts[0]} to {texts[-1]})"
     return f"{mask.path} (values {', '.join(texts)})" if texts else f"{mask.path} (many colours)"

@@ -10,11 +10,12 @@ import pytest
 
 from cisnet_mmseg.cli.main import main
 from cisnet_mmseg.data import copies
+from cisnet_mmseg.data.likeness import SIDE, Thumbnail
 from cisnet_mmseg.data.pairs import Pair
 from cisnet_mmseg.data.splits import _nearest_sum, hold_out_own
 from cisnet_mmseg.errors import InputError
 
-from .files import blob, save
+from .files import blob, photo, save
 
 
 def view(scene, step=0):
@@ -44,13 +45,33 @@ def test_copies_and_frames_are_grouped_under_any_names():
     assert found == [[number] * len(scene) for number, scene in enumerate(scenes)]
 
 
+@pytest.mark.parametrize(
+    "draw",
+    [
+        photo,
+        lambda i: (
+            np.random.default_rng(i).integers(0, 256, (6, 8), np.uint8).repeat(16, 0).repeat(16, 1)
+        ),
+        lambda i: cv2.circle(
+            np.full((96, 96), 90, np.uint8), (16 + i % 3 * 11, 20 + i // 3 * 11), 12, 200, -1
+        ),
+    ],
+    ids=["smooth", "mosaic", "disc"],
+)
+def test_plain_pictures_are_not_alike_by_chance(draw):
+    files = [str(save(f"{i}.png", draw(i))) for i in range(18)]
+    assert len(copies.group_copies(files)) == 18
+
+
 def test_many_images_need_few_comparisons(monkeypatch):
-    rng, count, calls, likeness = np.random.default_rng(0), 600, [], copies._likeness
-    originals = rng.integers(0, 200, (count // 2, copies.SIDE, copies.SIDE), np.uint8)
+    rng, count, calls, likeness = np.random.default_rng(0), 600, [], copies.same_scene
+    originals = rng.integers(0, 200, (count // 2, SIDE, SIDE), np.uint8)
     again = originals[..., ::-1] + rng.integers(0, 50, originals.shape, np.uint8)
     monkeypatch.setattr(copies, "LEAF", 64)
-    monkeypatch.setattr(copies, "_likeness", lambda *a: calls.append(0) or likeness(*a))
-    numbers = copies.group_thumbnails(np.r_[originals, again], list(map(str, range(count))))
+    monkeypatch.setattr(copies, "same_scene", lambda *a: calls.append(0) or likeness(*a))
+    numbers = copies.group_thumbnails(
+        list(map(Thumbnail.of, [*originals, *again])), list(map(str, range(count)))
+    )
     assert numbers.tolist() == 2 * list(range(count // 2))
     assert len(calls) < (copies.ROUNDS + 2) * count
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 
 from cisnet_mmseg import Predictor
 from cisnet_mmseg.inference import batch
-from cisnet_mmseg.io.images import read_image
+from cisnet_mmseg.io.images import read_image, read_photo
 from cisnet_mmseg.io.levels import to_levels
 from cisnet_mmseg.io.video import Video, write_video
 from cisnet_mmseg.models.inspection import trace_head
@@ -115,7 +115,7 @@ def test_only_a_few_images_are_in_memory(frozen, monkeypatch):
         shutil.copy(frozen.photos[0], f"in/{i}.png")
     held, most, write = [], [], batch.write_outputs
     monkeypatch.setattr(batch, "default_workers", lambda: 2)
-    monkeypatch.setattr(batch, "read_image", lambda path: held.append(path) or read_image(path))
+    monkeypatch.setattr(batch, "read_photo", lambda path: held.append(path) or read_photo(path))
     monkeypatch.setattr(
         batch, "write_outputs", lambda *a: (most.append(len(held)), held.pop(), write(*a))
     )
@@ -139,3 +139,22 @@ def test_inspect_draws_each_term_of_the_head(either, capsys):
     assert len({x.tobytes() for tiles in rows.values() for _, x in tiles}) == 6 * 6 + 3 + 3
     photo = either.photos[0]
     assert "not the image" in refusal(capsys, "inspect", photo, "--out", photo, *either.flags)
+
+
+def test_cutouts_keep_the_colours_and_the_transparency(run):
+    rgb, profile = (
+        read_image(run.photos[0]),
+        ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")),
+    )
+    alpha = np.broadcast_to(np.repeat(np.uint8([0, 100]), 55), rgb.shape[:2])
+    Image.fromarray(np.dstack([rgb, alpha])).save("a.png", icc_profile=profile.tobytes())
+    cisnet(
+        "predict", "a.png", "--out", "o", "--cutouts", "--overlays", "--threshold", 0, *run.flags
+    )
+    for kind in ("cutout", "overlay"):
+        assert Image.open(f"o/a.{kind}.png").info["icc_profile"] == profile.tobytes()
+    opacity = np.asarray(Image.open("o/a.cutout.png"))[..., 3]
+    assert (opacity[:, :55].max(), opacity[:, 55:].max()) == (0, 100)
+    predictor = Predictor(run.config, run.checkpoint, threshold=0)
+    for given in ("a.png", Image.open("a.png"), np.dstack([rgb, alpha])):
+        np.testing.assert_array_equal(predictor(given).mask, alpha > 0)
