@@ -57,6 +57,8 @@ def run(args: argparse.Namespace) -> None:
         done = run_plan(predictor, plan)
         print(f"{done:,} done with {predictor.runtime}, in {args.out}")
     elif not plan.failures:
-        raise InputError("There is no image or video there. Convert others, such as HEIC, to JPEG.")
+        raise InputError(
+            "There is no image or video there. Convert others, such as raw files, to JPEG."
+        )
     if failures := plan.failures:
         raise InputError(f"{len(failures):,} not done:{listing(failures, len(failures))}")

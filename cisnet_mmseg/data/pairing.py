@@ -58,8 +58,7 @@ def pair_up(source: Source, exclude: Collection[str] = ()) -> Pairing:
         elif labels.unlisted == "left out":
             result.note(f"Images that {source.masks} does not list, left out", paths[0])
         else:
-            heading = f"Images with no labels in {source.masks}; give empty ones with --empty DIR"
-            result.error(heading, paths[0])
+            result.error(f"Images with no labels in {source.masks}; {labels.advice}", paths[0])
     _add_pairs(matched, labels, source.images is not None, result)
 
     for name, paths in _empty_photos(source.options.empty).items():

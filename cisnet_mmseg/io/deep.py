@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 from PIL import Image
+from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 from PIL.PngImagePlugin import PngImageFile
 
 from .orientation import orient
@@ -23,13 +24,24 @@ def deep_samples(image: Image.Image) -> np.ndarray | None:
         return orient(image.samples(), header_of(image).orientation)
     if image.mode[0] in "IF":
         return upright(image)
-    if isinstance(image, PngImageFile) and image.fp and ";16" in str(image.tile):
-        image.fp.seek(0)
-        content = np.frombuffer(image.fp.read(), np.uint8)
+    if isinstance(image, PngImageFile | Jpeg2KImageFile) and (content := _if_deep(image)):
         image.load()  # Pillow names what is wrong with a damaged file, where OpenCV would print it
-        if (bgra := cv2.imdecode(content, cv2.IMREAD_UNCHANGED)) is not None:
+        bgra = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
+        if bgra is not None and bgra.shape[2:] in ((3,), (4,)):
             return orient(bgra[..., [2, 1, 0, 3][: bgra.shape[2]]], header_of(image).orientation)
     return None
+
+
+def _if_deep(image: PngImageFile | Jpeg2KImageFile) -> bytes | None:
+    """The file's bytes, if it has colours of more than 8 bits."""
+    if image.fp is None or (image.format == "PNG" and ";16" not in str(image.tile)):
+        return None
+    image.fp.seek(0)
+    content = image.fp.read()
+    if image.format == "PNG":
+        return content
+    depth = content.find(b"\xff\x4f\xff\x51") + 42  # in the codestream's header: the bits, less 1
+    return content if content[depth] & 0x7F >= 8 else None
 
 
 def to_eight_bits(samples: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from PIL import Image, ImageCms
+from PIL.TiffImagePlugin import TiffImageFile
 
 from ..errors import ImageError
 from . import StrPath
@@ -69,12 +70,15 @@ def to_photo(image: Image.Image) -> Photo:
     space = profile[16:20] if isinstance(profile, bytes) else None
     if (samples := deep_samples(image)) is not None:
         if samples.ndim == 2:
-            return Photo(cv2.cvtColor(to_eight_bits(samples), cv2.COLOR_GRAY2RGB))
+            grey = to_eight_bits(samples)
+            if isinstance(image, TiffImageFile) and image.tag_v2.get(262) == 0:  # 0 is white
+                grey = 255 - grey
+            return Photo(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB))
         pixels = np.ascontiguousarray(to_eight_bits(samples[..., :3]))
         if samples.shape[2] == 4:
             pixels = np.dstack([pixels, alpha_to_eight_bits(samples[..., 3])])
     elif profile and space == b"CMYK" and image.mode == "CMYK":
-        pixels = _inks_as_srgb(Image.fromarray(upright(image), "CMYK"), profile)
+        pixels = _inks_as_srgb(upright(image), profile)
     else:
         pixels = upright(image, "RGBA" if image.has_transparency_data else "RGB")
     profile = profile if space == b"RGB " else None
@@ -83,7 +87,8 @@ def to_photo(image: Image.Image) -> Photo:
     return Photo(pixels, None, profile)
 
 
-def _inks_as_srgb(image: Image.Image, profile: bytes) -> np.ndarray:
+def _inks_as_srgb(inks: np.ndarray, profile: bytes) -> np.ndarray:
+    image = Image.frombytes("CMYK", inks.shape[1::-1], inks.tobytes())
     with suppress(ImageCms.PyCMSError):  # viewers, too, pass over a damaged profile
         srgb = ImageCms.createProfile("sRGB")
         return np.asarray(

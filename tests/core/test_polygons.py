@@ -118,7 +118,7 @@ def test_every_format_gives_the_same_labels(name):
     masks = FORMATS[name]()
     np.testing.assert_equal(labels(masks), dict(a=BOTH, b=blob(), c=0 * BOTH))
     crabs = dict(a=BOTH & ~blob(), b=0 * BOTH, c=0 * BOTH)
-    np.testing.assert_equal(labels(masks, classes=["crab"]), crabs)
+    np.testing.assert_equal(labels(masks, classes=["Crab "]), crabs)
     with pytest.raises(InputError, match=r"(?s)no class 'crabs'.*'crab'.*'fish'"):
         labels(masks, classes=["crabs"])
 
@@ -156,7 +156,7 @@ def test_what_an_image_without_labels_is():
     assert not labels(write_yolo("yolo"))["d"].any()
     Path("yolo/b.txt").rename("yolo/B2.txt")
     for masks in ("yolo", write_labelme("labelme")):
-        with pytest.raises(InputError, match=r"(?s)no labels.*--empty.*d\.jpg"):
+        with pytest.raises(InputError, match=r"(?s)no labels.*(--empty|B2\.txt).*d\.jpg"):
             labels(masks)
 
 
@@ -226,11 +226,12 @@ def test_past_a_limit_is_refused(image, segmentation, message):
         labels(write("coco.json", content))
 
 
-def test_a_file_past_the_limit_is_not_read():
-    with Path(write_labelme("labels"), "b.json").open("r+b") as file:
+@pytest.mark.parametrize("folder", ["labels", "images"])
+def test_a_file_past_the_limit_is_not_read(folder):
+    with Path(write_labelme(folder), "b.json").open("r+b") as file:
         file.truncate(labelme.MOST_BYTES + 1)
     with pytest.raises(InputError, match=r"b\.json is past the limit"):
-        labels("labels")
+        labels(folder)
 
 
 ODD = [None, True, -1, 0, 1.5, 1e308, 10**30, float("nan"), "", "x", [], [[]], [1], {}, [[1, 2]]]

@@ -48,6 +48,19 @@ IMAGES = {
     ),
     "12-bit lzw.tif": (lambda p: cv2.imwrite(str(p), RGB[..., ::-1] * np.uint16(16)), RGB, 1),
     "12-bit rgb.png": (lambda p: cv2.imwrite(str(p), RGB[..., ::-1] * np.uint16(16)), RGB, 1),
+    "white is 0.tif": (
+        lambda p: tifffile.imwrite(p, ~(RGB[..., 0] * np.uint16(257)), photometric="miniswhite"),
+        GREY,
+        0,
+    ),
+    "12-bit grey.jp2": (lambda p: save(p, RGB[..., 0] * np.uint16(16)), GREY, 1),
+    "12-bit rgb.jp2": (
+        lambda p: cv2.imwrite(
+            str(p), RGB[..., ::-1] * np.uint16(16), [cv2.IMWRITE_JPEG2000_COMPRESSION_X1000, 1000]
+        ),
+        RGB,
+        1,
+    ),
     "dark 16-bit.png": (lambda p: save(p, RGB[..., 0] // 8 * np.uint16(257)), GREY // 8, 0),
     "cmyk.jpg": (lambda p: save(p, Image.fromarray(RGB).convert("CMYK"), quality=100), RGB, 6),
     "16-bit.png": (lambda p: save(p, RGB[..., 0] * np.uint16(257)), GREY, 0),

@@ -53,12 +53,12 @@ def test_each_kind_of_output(run):
 def test_sub_folders_are_kept_and_bad_files_are_listed_at_the_end(run, put, capsys):
     put("in/a.v2.JPG", "in/deep/é b.png", "in/z.webp", "in/.hidden.png", "single.bmp")
     Path("in/cut.jpg").write_bytes(Path("in/a.v2.JPG").read_bytes()[:900])
-    for name in ("in/film.mp4", "in/phone.heic"):
+    for name in ("in/film.mp4", "in/camera.cr2"):
         Path(name).write_text("no picture")
     inputs = ["in", "single.bmp", "./single.bmp", "absent.jpg"]
     message = refusal(capsys, "predict", *inputs, "--out", "o", *run.flags)
     assert set(files("o")) == {"a.v2.png", "deep/é b.png", "z.png", "single.png"}
-    for word in ("3 not done", "cut.jpg", "film.mp4", "absent.jpg", "1 .heic"):
+    for word in ("3 not done", "cut.jpg", "film.mp4", "absent.jpg", "1 .cr2"):
         assert word in message
 
 

@@ -2,17 +2,17 @@
 
 import re
 import unicodedata
-from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from ...errors import InputError
 from ...io.folders import Listing, list_pictures
 from ..naming import Files
 from ..pairs import MASK_ENDING, Pairing, Source
+from . import labelme
 from .coco import CocoFile
 from .labelme import LabelMeFolder
 from .mask_images import MaskImages, split_folder
-from .polygons import read_json
+from .polygons import MOST_BYTES, read_json
 from .source import LabelSource
 from .yolo import YoloFolder
 
@@ -72,32 +72,34 @@ def _polygons_in(found: Listing, source: Source, shared: bool) -> LabelSource | 
     texts = {name: paths for name, paths in texts.items() if not _NOT_YOLO.fullmatch(name)}
     pictures = found.pictures
     are_photos = shared or not any(paths[0].lower().endswith(".png") for paths in pictures.values())
+    is_own_export = shared or (are_photos and source.images is None)
 
     for name in sorted(jsons, key=lambda name: name not in pictures)[:3]:
-        keys = _top_level(path := Path(jsons[name][0]))
+        path = Path(jsons[name][0])
+        try:
+            content = read_json(path, labelme.MOST_BYTES if name in pictures else MOST_BYTES)
+        except InputError:
+            if (name in pictures and are_photos) or (len(jsons) > 1 and not pictures):
+                return LabelMeFolder(jsons, source)  # which lists the fault with any others
+            if not pictures and not texts:
+                raise
+            continue
+        keys = content if isinstance(content, dict) else {}
         photo = PureWindowsPath(str(keys.get("imagePath"))).name
         if "shapes" in keys and (
             are_photos or any(Path(file).name == photo for file in pictures.get(name, []))
         ):
             return LabelMeFolder(jsons, source)
-        is_own_export = shared or (are_photos and source.images is None)
         has_masks = any(re.search(MASK_ENDING[0], name) for name in pictures)
         if "annotations" in keys and (not pictures or (is_own_export and not has_masks)):
             if len(jsons) > 1:
                 raise InputError(f"{source.masks} holds several JSON files. Name one, as {path}.")
             return CocoFile(path, source)
-    if len(texts) > len(pictures) or (are_photos and texts.keys() & pictures.keys()):
+    if len(texts) > len(pictures) or (is_own_export and texts.keys() & pictures.keys()):
         return YoloFolder(texts, source)
     if shared and any(name.replace("labels/", "images/") in pictures for name in texts):
         return YoloFolder(texts, source)
     return LabelMeFolder(jsons, source) if jsons and not pictures else None
-
-
-def _top_level(path: Path) -> dict:
-    with suppress(InputError):  # if it is a label file, its reader names the fault
-        if isinstance(content := read_json(path), dict):
-            return content
-    return {}
 
 
 def _named(paths: list[str], folder: Path, suffix: str) -> Files:

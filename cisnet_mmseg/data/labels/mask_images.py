@@ -93,9 +93,10 @@ def _without_predictions(pictures: Files, predicted: set[str], shared: bool) -> 
     for name, paths in pictures.items():
         if name.endswith((".overlay", ".cutout")) or (name in predicted and not shared):
             continue
-        kept[name] = [
-            path for path in paths if len(paths) == 1 or not is_signed(Path(path))
-        ] or paths
+        if name.endswith(".mask") or (shared and len(paths) == 1):
+            kept[name] = paths
+        elif own := [path for path in paths if not is_signed(Path(path))]:
+            kept[name] = own
     return kept
 
 

@@ -1,10 +1,12 @@
 """What the three formats of polygons share: limits, classes and the refusal of boxes."""
 
 import json
+import unicodedata
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,7 +58,7 @@ class PolygonSource(LabelSource):
         """Reads one image's shapes. Any error that :func:`parsing` knows may come out of it."""
 
     def prepare(self, keys: Sequence[str], findings: Pairing) -> str:
-        wanted = set(self.source.options.classes)
+        wanted = {_plain(name): name for name in self.source.options.classes}
         known = {*self.names, *self.names.values()}
         counts: Counter[str] = Counter()
         kinds: Counter[str] = Counter()
@@ -73,12 +75,13 @@ class PolygonSource(LabelSource):
                 known.add(name)
                 if name in _SPECIAL and name not in wanted:
                     kept.append((name, shape._replace(value=_SPECIAL[name])))
-                elif not wanted or wanted & {label, name}:
+                elif not wanted or wanted.keys() & {_plain(label), _plain(name)}:
                     kept.append((name, shape))
                     counts[name] += 1
                     kinds[shape.kind] += 1
             self._found[key] = found._replace(shapes=kept)
-        if (unknown := wanted - known) and (known or not self._found):
+        unknown = [wanted[key] for key in wanted.keys() - set(map(_plain, known))]
+        if unknown and (known or not self._found):
             names = sorted(known - self.names.keys()) or sorted(known)
             raise InputError(
                 f"{self.source.masks} has no class {', '.join(map(repr, sorted(unknown)))}. "
@@ -104,6 +107,12 @@ class PolygonSource(LabelSource):
         with parsing(self.describe(key), self.format):
             outlines.check()
         return Entry(found.file, outlines, Header(found.shape, 1) if found.shape else None)
+
+
+@lru_cache(maxsize=4096)
+def _plain(name: str) -> str:
+    """A class's name, however the person who labelled happened to type it."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 @contextmanager

@@ -22,6 +22,7 @@ class LabelSource(ABC):
 
     #: What an image without labels is.
     unlisted: Literal["error", "empty", "left out"] = "error"
+    advice = "give photos of nothing with --empty DIR"  #: for when that is an error
 
     @abstractmethod
     def by_name(self, images: Collection[str]) -> Files:

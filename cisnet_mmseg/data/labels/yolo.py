@@ -32,8 +32,9 @@ class YoloFolder(PolygonSource):
             files[beside if beside in images and name not in images else name] = paths
         named = by_image_name(files, images)
         # A label file under a wrong name would otherwise leave its image empty.
-        is_sure = not images or all(name in images for name in named)
-        self.unlisted = "empty" if is_sure else "error"
+        if strays := [paths[0] for name, paths in named.items() if images and name not in images]:
+            self.advice = f"they count as empty once {strays[0]} and any others like it have images"
+        self.unlisted = "error" if strays else "empty"
         return named
 
     def parse(self, key: str) -> Annotation:
@@ -74,7 +75,9 @@ def _class_names(folder: Path) -> dict[str, str]:
                     is_list = file.suffix == ".txt"
                     # BaseLoader gives only strings, so that a class called "no" stays one.
                     names = (
-                        text.splitlines() if is_list else yaml.load(text, yaml.BaseLoader)["names"]
+                        text.splitlines()
+                        if is_list
+                        else yaml.load(text, yaml.BaseLoader).get("names", [])
                     )
                 except yaml.YAMLError as error:
                     raise ValueError(error) from None
