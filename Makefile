@@ -5,7 +5,7 @@ OPENMMLAB := .venv-openmmlab
 ORACLE := --no-deps pysodmetrics==1.6.2
 WORKERS ?= --numprocesses 2 --dist worksteal
 
-.PHONY: demo install test test-gpu test-openmmlab test-wheel
+.PHONY: demo install test test-gpu test-oldest test-openmmlab test-wheel
 
 demo: install
 	$(BIN)/cisnet demo
@@ -27,6 +27,9 @@ test-gpu: .venv/.dev
 
 test-wheel:
 	$(PYTHON) tools/check_install.py
+
+test-oldest:
+	$(PYTHON) tools/check_install.py --oldest
 
 # The same tests on OpenMMLab's own releases. Needs micromamba.
 test-openmmlab: $(OPENMMLAB)/.installed install

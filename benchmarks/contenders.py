@@ -84,7 +84,7 @@ def plain_training(config: str, weights: str, device: str, batch: int) -> Step:
 
 
 def training(config: str, device: str, batch: int, **settings: Any) -> Step:
-    tune_process()
+    tune_process(training=True)
     cfg, model = read_config(config), build(config, **settings).to(device)
     wrapper = build_optim_wrapper(model, cfg.optim_wrapper)
     images, masks = scenes(cfg.size, batch)

@@ -24,6 +24,9 @@ class NotExportableError(ModelError):
 class StorageError(OSError):
     """A disk is full, read-only or failing. Neither the image nor the model is at fault."""
 
+    def __str__(self) -> str:
+        return f"{self.filename}: {self.strerror}."
+
 
 def is_storage_fault(error: BaseException) -> bool:
     """Whether the system blames the disk, and not the file's name or its contents."""

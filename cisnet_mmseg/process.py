@@ -16,23 +16,27 @@ MAX_PIXELS = 250_000_000
 _own_process = False
 
 
-def tune_process() -> None:
+def tune_process(training: bool = False) -> None:
     """Gives this process the settings that the commands run with. Call it once, at the start.
 
     glibc keeps up to 1 GB of freed memory for reuse, which makes torch faster on a CPU. Pillow
     opens photos of up to 250 megapixels. Warnings that a user can do nothing about are hidden.
+
+    Args:
+        training: Keep blocks over 64 MB too. In prediction those are photos, of ever new sizes.
     """
-    _keep_freed_memory()
+    _keep_freed_memory(2**30 if training else 2**26)
     tune_decoders()
     hide_library_warnings()
 
 
-def _keep_freed_memory() -> None:
+def _keep_freed_memory(largest: int) -> None:
     """glibc hands each large tensor back to the kernel, which must zero the next one's pages."""
     if platform.libc_ver()[0] == "glibc" and "MALLOC_TRIM_THRESHOLD_" not in os.environ:
-        trim_threshold, mmap_threshold = -1, -3
-        for setting in (trim_threshold, mmap_threshold):
-            ctypes.CDLL(None).mallopt(setting, 2**30)
+        trim_threshold, mmap_threshold, mallopt = -1, -3, ctypes.CDLL(None).mallopt
+        # Before 2.35 it takes no more than 32 MB. Setting only the other is worse than neither.
+        if mallopt(mmap_threshold, largest) or mallopt(mmap_threshold, 2**25):
+            mallopt(trim_threshold, 2**30)
 
 
 def tune_decoders() -> None:
@@ -41,6 +45,8 @@ def tune_decoders() -> None:
 
     if Image.MAX_IMAGE_PIXELS:
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+    # In its usual 16 MB blocks, a huge photo's memory would be kept for reuse once it is freed.
+    Image.core.set_block_size(2**28)
     # A damaged TIFF would print a line for each of its tags, up to thousands, ahead of our error.
     if not (logger := logging.getLogger("tifffile")).handlers:
         logger.addHandler(logging.NullHandler())

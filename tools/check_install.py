@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PACKAGES = {"cisnet_mmseg"}
+NUMPY = "numpy==2.0.1"
 DEMO = "cisnet_r10_demo-96"
 COMMANDS = f"""
 demo --work-dir demo --epochs 1
@@ -18,6 +20,15 @@ train mine.py --data-root demo/demo_data --cfg-options train_cfg.max_epochs=1
 publish work_dirs/mine/epoch_1.pth --out mine.safetensors
 test {DEMO} mine.safetensors --data-root demo/demo_data --report report
 predict demo/demo.png --out maps --overlays
+check-data --images demo/demo_data/Demo/test/images --masks demo/demo_data/Demo/test/masks
+score demo/maps demo/demo_data --report scores
+"""
+EXPORTS = """\
+export --model mine.safetensors --out mine.onnx
+export --model mine.safetensors --out int8.xml --int8 demo/demo_data/Demo/test/images --samples 4
+predict demo/demo.png --out maps --model mine.onnx --runtime onnxruntime
+predict demo/demo.png --out maps --model int8.xml
+predict demo/demo.png --out maps --runtime torch
 """
 
 
@@ -30,6 +41,19 @@ def build_wheel(folder: Path) -> Path:
     return wheel
 
 
+def oldest_versions(wheel: Path) -> list[str]:
+    """A pin for each lower bound that the wheel declares, its extras' too, less the developers'."""
+    with zipfile.ZipFile(wheel) as archive:
+        name = next(name for name in archive.namelist() if name.endswith("/METADATA"))
+        needs = re.findall(
+            r"^Requires-Dist: (?!.*'dev')([^;\n]+)", archive.read(name).decode(), re.M
+        )
+    if unbounded := [need for need in needs if ">=" not in need]:
+        sys.exit(f"These have no lower bound: {unbounded}")
+    # OneDL's distributions ask for a later NumPy than OpenMMLab's, on which the tests run too.
+    return [need.replace(">=", "==") for need in needs if not need.startswith("numpy")] + [NUMPY]
+
+
 def run(*command: object, **settings: object) -> None:
     print("$", *command, flush=True)
     subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL, **settings)
@@ -38,6 +62,7 @@ def run(*command: object, **settings: object) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--git", action="store_true", help="the last commit, in place of a wheel")
+    parser.add_argument("--oldest", action="store_true", help="each declared lower bound, exactly")
     parser.add_argument("--python", default=sys.executable, help="the environment's interpreter")
     args = parser.parse_args()
     os.environ.pop("PYTHONPATH", None)
@@ -46,11 +71,16 @@ def main() -> None:
         source = f"git+{ROOT.as_uri()}" if args.git else build_wheel(folder)
         run(args.python, "-m", "venv", scripts.parent)
         pip = [scripts / "python", "-m", "pip", "-q"]
-        run(*pip, "install", "--no-compile", source)
+        if args.oldest:
+            run(*pip, "install", "--no-compile", f"{source}[onnx,int8]", *oldest_versions(source))
+        else:
+            run(*pip, "install", "--no-compile", source)
+        versions = subprocess.check_output([*pip[:-1], "freeze"], text=True).split()
+        opencv = next(pin for pin in versions if pin.startswith("opencv-python=="))
         if subprocess.run([scripts / "python", "-c", "import cv2"], capture_output=True).returncode:
             run(*pip, "uninstall", "-y", "opencv-python")  # there is no libGL
-            run(*pip, "install", "--no-deps", "opencv-python-headless")
-        for line in COMMANDS.strip().splitlines():
+            run(*pip, "install", "--no-deps", opencv.replace("==", "-headless=="))
+        for line in (COMMANDS + EXPORTS * args.oldest).strip().splitlines():
             run(scripts / "cisnet", *line.split(), cwd=folder)
         report = "import sys, torch; print(sys.version.split()[0], torch.__version__)"
         versions = subprocess.check_output([scripts / "python", "-c", report], text=True).split()

@@ -14,7 +14,8 @@ else:
 
 ROOT = Path(__file__).resolve().parents[1]
 # These would overwrite the files of packages that such an environment has under other names.
-PROVIDED = ("onedl-", "opencv-")
+# Its torch is the one that its mmcv was built for.
+PROVIDED = ("onedl-", "opencv-", "torch")
 
 
 def main() -> None:

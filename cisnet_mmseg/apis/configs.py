@@ -48,7 +48,7 @@ def benchmark_config(description: Description) -> Any:
     """A config that tests a described model on the standard benchmarks."""
     cfg = Config.fromfile(CONFIGS / "_base_/default_runtime.py")
     cfg.merge_from_dict(Config.fromfile(CONFIGS / "_base_/datasets/cod.py").to_dict())
-    cfg.test_dataloader.num_workers = 0  # the model needs every core
+    cfg.test_dataloader.num_workers, cfg.workers_on_gpu = 0, 4
     _adopt(cfg, description)
     return cfg
 

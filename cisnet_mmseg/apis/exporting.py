@@ -2,6 +2,7 @@
 
 import errno
 import io
+import re
 import tempfile
 import warnings
 from collections.abc import Sequence
@@ -25,8 +26,10 @@ from ..io import StrPath
 from ..io.atomic import PARTIAL
 from ..io.folders import list_pictures
 from ..io.images import read_image
+from ..io.outputs import check_named
 from ..models.blocks.layers import up
 from ..models.losses.base import foreground_logit
+from ..zoo.formats import FORMAT_KEY
 from ..zoo.source import ModelSource
 from .int8 import quantise
 from .load import TorchModel, building, load_model
@@ -66,6 +69,7 @@ def export(
     backbone: StrPath | None = None,
     int8: StrPath | None = None,
     samples: int = 32,
+    overwrite: bool = False,
 ) -> float:
     """Writes a model as ``cisnet export`` does: an ``.onnx``, or OpenVINO's ``.xml`` and ``.bin``.
 
@@ -75,10 +79,12 @@ def export(
     Args:
         model: With ``checkpoint`` and ``backbone``, as for :class:`Predictor`.
         int8: A folder of photos. The ``.xml`` is quantised, and calibrated on ``samples`` of them.
+        overwrite: Also replace a file that is no earlier export.
     """
     path, calibration = Path(out), []
     if path.suffix not in EXPORT_SUFFIXES or (int8 and path.suffix != ".xml"):
         raise InputError(f"Cannot write {path}. Use .onnx, or .xml for OpenVINO and for int8.")
+    _check_outputs(path, overwrite)
     if int8:
         found = [paths[0] for paths in list_pictures(Path(int8)).pictures.values()]
         if not found:
@@ -86,6 +92,18 @@ def export(
         count = min(samples, len(found))
         calibration = [found[i * len(found) // count] for i in range(count)]
     return write_export(ModelSource.find(model, checkpoint, backbone), path, calibration)
+
+
+def _check_outputs(path: Path, overwrite: bool) -> None:
+    check_named(path, "export", rb"(\x08|<\?xml).*" + FORMAT_KEY.encode(), overwrite)
+    if path.suffix == ".xml":
+        # The weights have no mark of their own. Those of an earlier export end where it says.
+        text = path.read_bytes() if path.is_file() else b""
+        spans = re.findall(rb'offset="(\d+)" size="(\d+)"', text)
+        size = max((int(offset) + int(size) for offset, size in spans), default=None)
+        weights = path.with_suffix(".bin")
+        earlier = weights.is_file() and weights.stat().st_size == size
+        check_named(weights, "export's weights", None, overwrite or earlier)
 
 
 def write_export(

@@ -6,6 +6,7 @@ from pathlib import Path
 from ..engine.weight_files import description_of, read_checkpoint, write_weights
 from ..errors import InputError
 from ..io import StrPath
+from ..io.outputs import check_named
 from ..zoo.description import Description
 from ..zoo.source import ModelSource
 from .load import load_model
@@ -18,6 +19,7 @@ def publish(
     config: StrPath | None = None,
     name: str | None = None,
     licence: str | None = None,
+    overwrite: bool = False,
 ) -> Description | None:
     """Writes weights as a safetensors file, as ``cisnet publish`` does. Returns its description.
 
@@ -27,9 +29,11 @@ def publish(
         checkpoint: A file or a work folder.
         config: Describes weights that have no description, or gives them other test-time settings.
         name: The model's name. By default it keeps the one that it has, as it does its ``licence``.
+        overwrite: Also replace a file that is no earlier published one.
     """
     if Path(out).suffix != ".safetensors":
         raise InputError(f"Cannot write {out}. The name must end in .safetensors.")
+    check_named(Path(out), "published file", rb'.{8}\{"__metadata__":.*"cisnet_format"', overwrite)
     source = ModelSource.find(config, checkpoint)
     saved = read_checkpoint(source.weights)
     found = (

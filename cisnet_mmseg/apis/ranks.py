@@ -7,11 +7,14 @@ from typing import Any
 import torch
 
 from ..devices import choose_device
+from ..errors import InputError
 
 
-def start_cpu_ranks(cfg: Any) -> None:
+def start_ranks(cfg: Any, device: torch.device) -> None:
     """Lets ``--launcher pytorch`` run without GPUs, where mmengine would select a CUDA device."""
-    if cfg.launcher == "pytorch" and torch.cuda.is_available():
+    if cfg.launcher != "none" and device.index is not None:
+        raise InputError("Each rank takes its own GPU. Use --device cuda, or CUDA_VISIBLE_DEVICES.")
+    if cfg.launcher == "pytorch" and device.type == "cuda":
         choose_device(f"cuda:{os.environ['LOCAL_RANK']}")
     elif cfg.launcher == "pytorch":
         if not torch.distributed.is_initialized():

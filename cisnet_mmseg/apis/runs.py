@@ -1,19 +1,30 @@
 """What training and testing share: the config's common settings, and the runner."""
 
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+import mmengine.device.utils
+import torch
 from mmengine.logging import MessageHub, MMLogger
 from mmengine.registry import DefaultScope
 from mmengine.visualization import Visualizer
 from mmseg.registry import RUNNERS, VISUALIZERS
 
-from ..data.options import DataOptions
-from ..engine.runner import QuietRunner
+from ..data.options import LOADERS, DataOptions, datasets, forget_own_images
+from ..engine.cleanup import clean_up
+from ..engine.runner import with_fixes
+from ..engine.work_folder import ConfigDumpHook
 from ..io import StrPath
-from .ranks import start_cpu_ranks, stop_ranks
+from ..io.outputs import check_writable
+from ..parallel import usable_cores
+from .ranks import start_ranks, stop_ranks
+
+_HOOKS = dict(
+    work_folder="WorkFolderHook", resume="ResumeHook", device="DeviceHook", weights="WeightsHook"
+)
 
 
 def configure(
@@ -24,22 +35,33 @@ def configure(
     options: Mapping[str, Any] | None,
     compiled: bool,
     launcher: str,
+    device: torch.device,
 ) -> None:
     """Applies the arguments that :func:`train` and :func:`test` share. ``name`` is the config's."""
     cfg.launcher = launcher
+    for key in (
+        key for key in options or {} if key.endswith(("dataset.sets", "dataset.data_root"))
+    ):
+        for dataset in datasets(cfg, (key.partition(".")[0],)):
+            if dataset.get("sets") or key.endswith("sets"):
+                forget_own_images(dataset)
     cfg.merge_from_dict(dict(options or {}))
     if compiled:
         cfg.model.compiled = True
     cfg.work_dir = work_folder(cfg, name, work_dir, options)
     if data:
         data.apply(cfg)
-    # A config need not inherit ours, and its weights must be loaded safely all the same.
-    hooks = cfg.default_hooks = cfg.get("default_hooks") or {}
-    if not any(
-        h and h.get("type") == "WeightsHook"
-        for h in [*hooks.values(), *(cfg.get("custom_hooks") or [])]
-    ):
-        cfg.default_hooks.weights = dict(type="WeightsHook")
+    for loader in LOADERS if device.type == "cuda" and cfg.get("workers_on_gpu") else ():
+        if cfg.get(loader) and f"{loader}.num_workers" not in (options or {}):
+            spare = min(cfg.workers_on_gpu, usable_cores())
+            cfg[loader].num_workers = cfg[loader].get("num_workers") or spare
+    if sys.platform == "darwin" and cfg.get("env_cfg", {}).get("mp_cfg"):
+        cfg.env_cfg.mp_cfg.mp_start_method = "spawn"  # a forked worker can crash there
+    # A config need not inherit ours, and its run gets the same guarantees.
+    cfg.default_hooks = cfg.get("default_hooks") or {}
+    hooks = [*cfg.default_hooks.values(), *(cfg.get("custom_hooks") or [])]
+    present = {hook.get("type") for hook in hooks if hook}
+    cfg.default_hooks.update({key: dict(type=x) for key, x in _HOOKS.items() if x not in present})
 
 
 def work_folder(
@@ -51,13 +73,35 @@ def work_folder(
 
 
 @contextmanager
-def running(cfg: Any) -> Iterator[Any]:
-    """The runner that the config asks for, with a log and a visualizer of its own."""
-    start_cpu_ranks(cfg)
-    with _own_singletons(cfg):
-        yield (RUNNERS.build if "runner_type" in cfg else QuietRunner.from_cfg)(cfg)
+def running(cfg: Any, device: torch.device) -> Iterator[Any]:
+    """The runner that the config asks for, on ``device``, with its own log and visualizer."""
+    check_writable(Path(cfg.work_dir))
+    start_ranks(cfg, device)
+    kind = cfg.get("runner_type", "Runner")
+    with _own_singletons(cfg), _on(device):
+        runner = with_fixes(RUNNERS.get(kind) if isinstance(kind, str) else kind).from_cfg(cfg)
+        runner.register_hook(ConfigDumpHook())
+        try:
+            yield runner
+        finally:
+            clean_up(runner)
     if cfg.launcher != "none":
         stop_ranks()
+
+
+@contextmanager
+def _on(device: torch.device) -> Iterator[None]:
+    """mmengine chooses a device as it is imported, such as a Mac's GPU, and takes no argument."""
+    before, mmengine.device.utils.DEVICE = mmengine.device.utils.DEVICE, device.type
+    try:
+        with (
+            nullcontext()
+            if device.type == "cpu" or device.index is None
+            else torch.cuda.device(device)
+        ):
+            yield
+    finally:
+        mmengine.device.utils.DEVICE = before
 
 
 @contextmanager

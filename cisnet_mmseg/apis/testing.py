@@ -6,9 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from ..data.options import DataOptions, datasets
+from ..devices import choose_device
 from ..engine.weight_files import read_checkpoint
 from ..errors import InputError
+from ..evaluation.metric import CODMetric
 from ..io import StrPath
+from ..io.outputs import OutputFolder
 from ..zoo.shipped import MODELS
 from ..zoo.source import ModelSource
 from .configs import benchmark_config, config_for, own_description
@@ -25,11 +28,13 @@ def test(
     out: StrPath | None = None,
     edges: StrPath | None = None,
     report: StrPath | None = None,
+    overwrite: bool = False,
     tta: bool = False,
     show: bool = False,
     show_dir: StrPath | None = None,
     wait_time: float = 2,
     options: Mapping[str, Any] | None = None,
+    device: Any = None,
     compiled: bool = False,
     launcher: str = "none",
 ) -> dict[str, float]:
@@ -43,10 +48,12 @@ def test(
         data: Where the images are. Those of your own that the model learnt from are left out.
         out: A folder for the probability maps. ``edges`` is one for EAMNet's edge maps.
         report: A folder for the tables and the HTML report.
+        overwrite: Also replace files there that are no unchanged outputs.
         tta: Average over the config's flips and scales.
         show: Show each prediction for ``wait_time`` seconds. ``show_dir`` saves those pictures.
         options: Settings to change in the config, such as ``{"model.precision": "float32"}``.
     """
+    device = choose_device(device, long_run=True)
     source = ModelSource.find(model, checkpoint)
     if source.config or model in MODELS:
         cfg = config_for(model, source.weights)
@@ -54,7 +61,7 @@ def test(
         raise InputError("--tta takes its scales from a config. Give one ahead of the weights.")
     else:
         cfg = benchmark_config(own_description(read_checkpoint(source.weights), source.weights))
-    configure(cfg, model, data, work_dir, options, compiled, launcher)
+    configure(cfg, model, data, work_dir, options, compiled, launcher, device)
     cfg.load_from, cfg.resume = source.weights, False
     cfg.train_dataloader = cfg.train_cfg = cfg.optim_wrapper = cfg.param_scheduler = None
     if data and data.images:
@@ -78,17 +85,34 @@ def test(
         metric = _metric(cfg, "--report", "CODMetric")
         metric.report_dir = str(report)
         metric.setdefault("method", re.sub(r"\.(py|pth|safetensors)$", "", Path(model).name))
+    for metric in _metrics(cfg) if overwrite else ():
+        if metric.type == "CODMetric":
+            metric.overwrite = True
     if tta:
         for dataset in datasets(cfg, ("test_dataloader",)):
             dataset.pipeline = cfg.tta_pipeline
         cfg.model = dict(cfg.tta_model, module=cfg.model)
-    with running(cfg) as runner:
+    with running(cfg, device) as runner:
+        _check_outputs(runner, overwrite)
         return runner.test()
 
 
+def _check_outputs(runner: Any, overwrite: bool) -> None:
+    dataset = runner.test_dataloader.dataset
+    for metric in runner.test_evaluator.metrics:
+        if isinstance(metric, CODMetric):
+            metric.check_outputs([dataset.get_data_info(i) for i in range(len(dataset))])
+        elif (folder := getattr(metric, "output_dir", None)) and not overwrite:
+            # A stock metric keeps no record of what it wrote.
+            OutputFolder(Path(folder)).check(Path(folder).glob("*.png"))
+
+
+def _metrics(cfg: Any) -> list[Any]:
+    return cfg.test_evaluator if isinstance(cfg.test_evaluator, list) else [cfg.test_evaluator]
+
+
 def _metric(cfg: Any, flag: str, *types: str) -> Any:
-    evaluator = cfg.test_evaluator
-    metrics = evaluator if isinstance(evaluator, list) else [evaluator]
+    metrics = _metrics(cfg)
     for metric in metrics:
         if metric.type in types or (flag == "--out" and len(metrics) == 1):
             return metric

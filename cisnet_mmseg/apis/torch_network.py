@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from mmengine.dataset import Compose, pseudo_collate
 
-from ..devices import has_native_bfloat16
+from ..devices import describe_setting
 from ..errors import ModelError
 from ..inference.network import LoadedModel, Resize
 from ..models.losses.base import foreground_logit
@@ -56,10 +56,7 @@ def as_network(model: TorchModel, threads: int | None = None) -> LoadedModel:
             f"Cannot build the test pipeline of {description.name!r}: {error}"
         ) from error
     device = next(segmentor.parameters()).device
-    precision = getattr(segmentor, "precision", "float32")
-    if precision == "auto":
-        precision = "bfloat16" if has_native_bfloat16(device) else "float32"
-    setting = f"{'the CPU' if device.type == 'cpu' else device} in {precision}"
+    setting = describe_setting(device, getattr(segmentor, "precision", "float32"))
     return LoadedModel(
         network,
         "torch",

@@ -8,7 +8,7 @@ import torch
 
 from ..data.options import DataOptions
 from ..data.splits import OWN_DATA_HOLDOUT
-from ..devices import has_native_bfloat16
+from ..devices import choose_device, has_native_bfloat16
 from ..errors import InputError
 from ..io import StrPath
 from ..zoo.configs import read_config
@@ -28,6 +28,7 @@ def train(
     holdout: float | None = None,
     options: Mapping[str, Any] | None = None,
     amp: bool = False,
+    device: Any = None,
     compiled: bool = False,
     launcher: str = "none",
 ) -> Path:
@@ -44,7 +45,9 @@ def train(
             of your own images, and what the config says for a named data set.
         options: Settings to change in the config, such as ``{"train_cfg.max_epochs": 4}``.
         amp: Use mixed precision on any hardware.
+        device: ``"cpu"``, ``"cuda"`` or ``"cuda:N"``. By default a GPU, if there is one.
     """
+    device = choose_device(device, long_run=True)
     cfg, options = read_config(config), options or {}
     folder = Path(work_folder(cfg, config, work_dir, options))
     # With --resume, load_from in the options is the stock way to pick what to resume.
@@ -53,14 +56,16 @@ def train(
     start = resumed or load_from or options.get("load_from", cfg.get("load_from"))
     weights = find_checkpoint(start) if start else None
     cfg = config_for(config, weights)
-    configure(cfg, config, data, folder, options, compiled, launcher)
+    configure(cfg, config, data, folder, options, compiled, launcher, device)
     cfg.load_from, cfg.resume = weights, bool(resumed)
     if holdout is not None or (data and data.images):
         validate_on_held_out(cfg, OWN_DATA_HOLDOUT if holdout is None else holdout)
     skip_training_images(cfg)
     if amp:
-        _mix_precision(cfg)
-    with running(cfg) as runner:
+        _mix_precision(cfg, device)
+    if cfg.model.get("precision") == "float16" and device.type == "cuda":
+        cfg.optim_wrapper.update(type="AmpOptimWrapper", loss_scale="dynamic")
+    with running(cfg, device) as runner:
         runner.train()
     return Path(cfg.work_dir)
 
@@ -68,17 +73,15 @@ def train(
 def _last_checkpoint(folder: Path) -> StrPath | None:
     """mmengine would go back to the weights that were fine-tuned, or to where the folder was."""
     pointer = folder / "last_checkpoint"  # it alone knows of a hook's `out_dir`
-    return latest_checkpoint(folder) or (
-        pointer.read_text("utf-8").strip() if pointer.is_file() else None
-    )
+    return latest_checkpoint(folder) or (pointer.read_text().strip() if pointer.is_file() else None)
 
 
-def _mix_precision(cfg: Any) -> None:
+def _mix_precision(cfg: Any, device: torch.device) -> None:
     """bfloat16, emulated if need be; on a GPU without it, float16 with loss scaling."""
     if cfg.model.type == "EncoderDecoder":
         cfg.model.type = "CODSegmentor"
     ours = cfg.model.type == "CODSegmentor"
-    if torch.cuda.is_available() and not (ours and has_native_bfloat16(torch.device("cuda"))):
+    if device.type == "cuda" and not (ours and has_native_bfloat16(device)):
         cfg.optim_wrapper.update(type="AmpOptimWrapper", loss_scale="dynamic")
         if ours:
             cfg.model.precision = "float16"

@@ -15,11 +15,13 @@ from ..data.pairs import LEAVE_OUT, NO_OBJECTS, Pairing, Source, describe
 from ..data.root import DataRoot
 from ..data.splits import ONE_SCENE, OWN_DATA_HOLDOUT, hold_out_own
 from ..errors import InputError, listing
+from ..io.atomic import write_atomically
 from ..io.images import read_image
 from ..parallel import default_workers
-from ..reports.sheet import Tile, overlay, write_sheet
+from ..reports.sheet import Tile, check_sheet, draw_sheet, overlay
 from ..reports.summary import printable
 from .data_options import add_data_arguments, add_holdout_arguments, data_options
+from .options import add_overwrite_argument
 
 TILES = 8
 
@@ -39,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the contact sheet, a PNG (default: %(default)s)",
     )
+    add_overwrite_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -48,6 +51,8 @@ def run(args: argparse.Namespace) -> int:
     folders = {Path(file).parent for p in pairs for file in p.pictures}
     if args.sheet.resolve().parent in {folder.resolve() for folder in folders}:
         raise InputError(f"{args.sheet} would lie among the data. Give --sheet another folder.")
+
+    check_sheet(args.sheet, args.overwrite)
 
     audits, errors = {}, 0
     for key, (summary, pairing) in found.items():
@@ -62,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
         errors += 1
 
     if rows := [(" ".join(key), _tiles(a)) for key, a in audits.items() if a.pairs]:
-        write_sheet(args.sheet, rows)
+        write_atomically(args.sheet, draw_sheet(rows))
         _say(f"Wrote {args.sheet}")
     _say(f"Errors: {errors:,}. {LEAVE_OUT}" if errors else "No errors.")
     return 1 if errors else 0

@@ -1,9 +1,10 @@
 """``cisnet export``."""
 
 import argparse
+import sys
 from pathlib import Path
 
-from .options import add_model_arguments, positive
+from .options import add_model_arguments, add_overwrite_argument, positive
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,13 +17,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--samples", type=positive, default=32, metavar="N", help="how many of them (default: 32)"
     )
-    add_model_arguments(parser)
+    add_overwrite_argument(parser)
+    add_model_arguments(parser).add_argument(
+        "--device", choices=["cpu"], help="an export is made and checked on the CPU, in float32"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     from ..apis import export
 
+    print("Exporting on the CPU in float32.", file=sys.stderr)
     settings = dict(backbone=args.backbone, int8=args.int8, samples=args.samples)
-    difference = export(args.out, args.model, args.checkpoint, **settings)
+    difference = export(args.out, args.model, args.checkpoint, overwrite=args.overwrite, **settings)
     how = "on average" if args.int8 else "at most"
     print(f"Wrote {args.out}. Its probabilities differ from PyTorch's by {difference:.1g} {how}.")

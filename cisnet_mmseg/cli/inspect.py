@@ -1,6 +1,7 @@
 """``cisnet inspect``."""
 
 import argparse
+import sys
 from pathlib import Path
 
 import cv2
@@ -8,29 +9,33 @@ import numpy as np
 
 from ..errors import InputError
 from ..inference.network import to_probability
+from ..io.atomic import write_atomically
 from ..io.images import read_image
 from ..io.levels import to_levels
-from ..reports.sheet import overlay, shrink, write_sheet
+from ..reports.sheet import check_sheet, draw_sheet, overlay, shrink
 from ..zoo.source import ModelSource
-from .options import add_model_arguments
+from .options import add_device_argument, add_model_arguments, add_overwrite_argument
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("image", type=Path)
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .png")
-    add_model_arguments(parser)
+    add_overwrite_argument(parser)
+    add_device_argument(add_model_arguments(parser))
 
 
 def run(args: argparse.Namespace) -> None:
     if args.out.suffix.lower() != ".png" or args.out.resolve() == args.image.resolve():
         raise InputError(f"Cannot write {args.out}. Name a .png that is not the image.")
+    check_sheet(args.out, args.overwrite)
     rgb = read_image(args.image)
     from ..apis.load import load_model
     from ..apis.torch_network import as_network
     from ..models.inspection import trace_head
 
-    loaded = load_model(ModelSource.find(args.model, args.checkpoint, args.backbone))
+    loaded = load_model(ModelSource.find(args.model, args.checkpoint, args.backbone), args.device)
     model, logits = as_network(loaded), []
+    print(f"Running with torch on {model.setting}.", file=sys.stderr)
     inputs = (model.resize(rgb) if model.resize else rgb)[None]
     rows = trace_head(loaded.segmentor.decode_head, lambda: logits.append(model.network(inputs)))
     probability = to_probability(logits[0][0], rgb.shape, model.align_corners)
@@ -41,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
         ("Mask", overlay(rgb, probability > model.threshold)),
     ]
     heat = [(title, [(text, _heat(x, size)) for text, x in tiles]) for title, tiles in rows]
-    write_sheet(args.out, [("Prediction", first), *heat])
+    write_atomically(args.out, draw_sheet([("Prediction", first), *heat]))
     print(f"Wrote {args.out}")
 
 

@@ -1,15 +1,16 @@
 """Parses the command line and turns users' mistakes into short messages."""
 
 import argparse
-import logging
 import re
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from .. import __version__
 from ..errors import InputError
-from ..process import importing, own_the_process, tune_decoders, tune_process
+from ..process import importing, tune_decoders, tune_process
+from .console import Terminated, say_error, set_up_console
 
 COMMANDS = {
     "predict": "find the objects in photos and videos",
@@ -24,15 +25,15 @@ COMMANDS = {
     "config": "list the shipped configs, or write one out in full",
 }
 WITHOUT_A_MODEL = ("score", "check-data", "config")
+#: The package of each system library that OpenCV or torch may lack.
+_LIBRARIES = dict.fromkeys(("libGL", "libglib", "libgthread", "libxcb"), "libgl1 libglib2.0-0") | {
+    "libgomp": "libgomp1"
+}
 
 
 def console(*command: str) -> int:
     """:func:`main` as a whole process, on ``command`` and then the command line."""
-    own_the_process()
-    log = logging.getLogger("cisnet_mmseg")
-    log.setLevel(logging.INFO)
-    log.addHandler(logging.StreamHandler())
-    log.propagate = False
+    set_up_console()
     return main([*command, *sys.argv[1:]])
 
 
@@ -44,22 +45,26 @@ def main(argv: Sequence[str]) -> int:
     for name, about in COMMANDS.items():
         commands.add_parser(name, help=about, description=f"{about[0].upper()}{about[1:]}.")
     name = parser.parse_args(argv[:1]).command
-    (tune_decoders if name in WITHOUT_A_MODEL else tune_process)()
+    if name in WITHOUT_A_MODEL:
+        tune_decoders()
+    else:
+        tune_process(training=name in ("train", "test", "demo"))
     try:
         with importing():
             command = import_module(f"{__package__}.{name.replace('-', '_')}")
         command.add_arguments(commands.choices[name])
         return command.run(commands.choices[name].parse_args(argv[1:])) or 0
-    except (InputError, OSError) as error:
+    except (InputError, OSError, ImportError) as error:
         # A data loader's worker sends its error with the traceback in front.
         message = re.split(rf"{InputError.__module__}\.\w+Error: ", str(error))[-1].strip()
-    except ImportError as error:
-        if "libGL" not in str(error) and "libg" not in str(error):
+        missing = "cannot open shared object" in message
+        if library := next((key for key in _LIBRARIES if missing and key in message), None):
+            message += f"\nOn Debian or Ubuntu: apt-get install {_LIBRARIES[library]}"
+        elif isinstance(error, ImportError):
             raise
-        message = (
-            f"{error}\nOpenCV needs it. On Debian or Ubuntu: apt-get install libgl1 libglib2.0-0"
-        )
-    except KeyboardInterrupt:
-        return 130
-    print(f"cisnet {name}: error: {message}", file=sys.stderr)
+    except KeyboardInterrupt as stop:
+        kept = " Its checkpoints are kept, and --resume goes on." if name == "train" else ""
+        say_error(name, f"stopped. The files that it had finished are whole.{kept}")
+        return 128 + (signal.SIGTERM if isinstance(stop, Terminated) else signal.SIGINT)
+    say_error(name, f"error: {message}")
     return 1

@@ -10,6 +10,18 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def add_overwrite_argument(parser: argparse.ArgumentParser) -> None:
+    """Adds ``--overwrite``."""
+    parser.add_argument(
+        "--overwrite", action="store_true", help="also replace files that are no earlier outputs"
+    )
+
+
+def add_device_argument(parser: argparse._ActionsContainer) -> None:
+    """Adds ``--device``."""
+    parser.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU, if there is one)")
+
+
 def add_model_arguments(parser: argparse.ArgumentParser, also: str = "") -> argparse._ArgumentGroup:
     """Adds the flags that say which trained model to use."""
     group = parser.add_argument_group("model")

@@ -10,7 +10,8 @@ from ..errors import InputError, listing
 from ..inference.batch import run_plan
 from ..inference.jobs import ENDINGS, plan_jobs
 from ..inference.runtimes import RUNTIMES
-from .options import add_model_arguments, positive
+from ..io.outputs import OutputFolder, check_writable
+from .options import add_device_argument, add_model_arguments, add_overwrite_argument, positive
 
 KINDS = {
     "masks": "a binary mask",
@@ -32,8 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             f"--{kind}", action="store_true", help=f"<stem>{ENDINGS[kind]}: {about}"
         )
     parser.add_argument("--threshold", type=float, help="for the masks (default: the model's, 0.5)")
+    add_overwrite_argument(parser)
     group = add_model_arguments(parser, ", an export")
-    group.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU, if there is one)")
+    add_device_argument(group)
     group.add_argument("--runtime", choices=RUNTIMES, help="default: the fastest that is installed")
     group.add_argument("--precision", choices=["auto", "float32"], help="float32 is slower")
     group.add_argument(
@@ -43,18 +45,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.out.exists() and not args.out.is_dir():
-        raise InputError(f"{args.out} is a file. --out takes a folder.")
-    plan = plan_jobs(args.inputs, args.out, [kind for kind in KINDS if getattr(args, kind)])
+    out = OutputFolder(args.out, args.overwrite)
+    check_writable(args.out)
+    plan = plan_jobs(args.inputs, out, [kind for kind in KINDS if getattr(args, kind)])
     if plan.others:
         counts = Counter(file.suffix.lower() or "with no suffix" for file in plan.others)
         found = ", ".join(f"{count} {suffix}" for suffix, count in counts.most_common(5))
         print(f"Skipped files of other kinds: {found}", file=sys.stderr)
     if plan.jobs:
+        if plan.failures:
+            print(f"Passing over {len(plan.failures):,}, listed at the end.", file=sys.stderr)
         keys = ("runtime", "backbone", "precision", "threshold", "batch_size", "threads")
         settings = {key: getattr(args, key) for key in keys}
         predictor = Predictor(args.model, args.checkpoint, args.device, **settings)
-        done = run_plan(predictor, plan)
+        done = run_plan(predictor, plan, out)
         print(f"{done:,} done with {predictor.runtime}, in {args.out}")
     elif not plan.failures:
         raise InputError(

@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 from .data_options import add_data_arguments, data_options
+from .options import add_device_argument
 
 
 class _ConfigOptions(argparse.Action):
@@ -31,6 +32,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--compile", action="store_true", help="compile the model first: for long runs and GPUs"
     )
+    add_device_argument(parser)
     parser.add_argument("--launcher", choices=["none", "pytorch", "slurm", "mpi"], default="none")
     parser.add_argument("--local_rank", "--local-rank", type=int, default=0, help=argparse.SUPPRESS)
     add_data_arguments(parser)
@@ -43,6 +45,7 @@ def run_settings(args: argparse.Namespace) -> dict[str, Any]:
         data=data_options(args),
         work_dir=args.work_dir,
         options=args.cfg_options,
+        device=args.device,
         compiled=args.compile,
         launcher=args.launcher,
     )

@@ -4,16 +4,18 @@ import argparse
 from pathlib import Path
 
 from ..errors import InputError
+from ..io.atomic import write_atomically
 from ..io.folders import PICTURE_SUFFIXES
+from ..io.outputs import OutputFolder, check_named
 from ..metrics import KEYS, PAPER_MEASURES, check_measures
 from ..parallel import default_workers
 from ..reports.summary import Summary, check_baseline, printable
 from ..reports.text import interval_tables, score_table
-from ..reports.write import FORMATS
+from ..reports.write import FORMATS, check_report, write_report
 from ..scoring.plan import plan
 from ..scoring.run import score_jobs
 from .data_options import add_label_arguments, data_options
-from .options import positive
+from .options import add_overwrite_argument, positive
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,11 +43,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     outputs.add_argument("--report", type=Path, metavar="DIR", help="all of the following")
     for flag, form in FORMATS.items():
         outputs.add_argument(f"--{flag}", type=Path, metavar="FILE", help=form.about)
+    add_overwrite_argument(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     measures = check_measures(args.measures)
-    outputs = _outputs(args)
+    named = _named_outputs(args)
+    if report := args.report and OutputFolder(args.report, args.overwrite):
+        check_report(report)
     jobs = plan(
         args.preds, args.labels, args.subset, args.exclude, args.sets, data_options(args).labels
     )
@@ -59,20 +64,23 @@ def run(args: argparse.Namespace) -> None:
         if scores.resized:
             print(printable(f"{method} on {name}: {scores.resized:,} maps resized to their masks"))
     print(f"\n{score_table(summary)}\n\n{interval_tables(summary)}")
-    for flag, path in outputs:
-        FORMATS[flag].write(summary, path)
+    for flag, path in named:
+        write_atomically(path, FORMATS[flag].render(summary).encode())
         print(f"Wrote {path}")
+    if report:
+        write_report(summary, report)
+        print(f"Wrote {args.report / 'report.html'}, and the other files beside it")
 
 
-def _outputs(args: argparse.Namespace) -> list[tuple[str, Path]]:
-    """Each file to write, checked before the work starts."""
-    outputs = [(flag, getattr(args, flag)) for flag in FORMATS if getattr(args, flag)]
-    if args.report:
-        outputs += [(flag, args.report / form.file_name) for flag, form in FORMATS.items()]
-    owners: dict[Path, str] = {}
-    for flag, path in outputs:
-        if path.is_dir() or path.suffix.lower() in PICTURE_SUFFIXES:
-            raise InputError(f"--{flag} writes a text file, but {path} is a folder or a picture.")
-        if owners.setdefault(path.resolve(), flag) != flag:
+def _named_outputs(args: argparse.Namespace) -> list[tuple[str, Path]]:
+    """Each file that a flag names, checked before the work starts."""
+    named = [(flag, getattr(args, flag)) for flag in FORMATS if getattr(args, flag)]
+    taken = [args.report / form.file_name for form in FORMATS.values()] if args.report else []
+    for flag, path in named:
+        if path.suffix.lower() in PICTURE_SUFFIXES:
+            raise InputError(f"--{flag} writes a text file, but {path} is a picture's name.")
+        if path.resolve() in map(Path.resolve, taken):
             raise InputError(f"Two outputs would be written to {path}. Give each its own file.")
-    return outputs
+        check_named(path, f"output of --{flag}", FORMATS[flag].pattern, args.overwrite)
+        taken.append(path)
+    return named

@@ -2,6 +2,7 @@
 
 import argparse
 
+from .options import add_overwrite_argument
 from .run_options import add_run_arguments, run_settings
 
 
@@ -15,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--show", action="store_true", help="show each prediction in a window")
     parser.add_argument("--show-dir", metavar="DIR", help="write each prediction over its image")
     parser.add_argument("--wait-time", type=float, default=2, help="seconds to show each")
+    add_overwrite_argument(parser)
     add_run_arguments(parser)
 
 
@@ -22,5 +24,5 @@ def run(args: argparse.Namespace) -> None:
     settings = run_settings(args)
     from ..apis import test
 
-    keys = ("out", "edges", "report", "tta", "show", "show_dir", "wait_time")
+    keys = ("out", "edges", "report", "overwrite", "tta", "show", "show_dir", "wait_time")
     test(args.model, args.checkpoint, **{key: getattr(args, key) for key in keys}, **settings)

@@ -61,6 +61,8 @@ class DataOptions:
         for dataset in datasets(cfg):
             if self.root:
                 dataset.data_root = str(self.root)
+                if not self.images and dataset.get("sets"):
+                    forget_own_images(dataset)
             if self.images and self.masks:
                 if dataset.get("images") not in (None, _absolute(self.images)):
                     dataset.pop("empty", None)  # they went with the other images
@@ -82,6 +84,13 @@ class DataOptions:
             places += own or [dataset.get("data_root") or "data"]
         if folders := [path for place in places if (path := Path(place).expanduser()).is_dir()]:
             check_excluded(as_texts(self.exclude), folders)
+
+
+def forget_own_images(dataset: Any) -> None:
+    """A dumped config keeps its run's own images, which would win over any named data set."""
+    if dataset.pop("images", None):
+        for key in ("masks", "empty", "trained_on"):
+            dataset.pop(key, None)
 
 
 def as_texts(given: Any) -> list[str]:

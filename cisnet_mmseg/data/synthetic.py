@@ -1,11 +1,13 @@
 """Generated camouflage: an object has its background's colours, but its grain runs another way."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from ..io.png import write_png
+from ..io.atomic import write_atomically
+from ..io.png import encode_png
 
 
 def scene(rng: np.random.Generator, height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
@@ -21,13 +23,21 @@ def scene(rng: np.random.Generator, height: int, width: int) -> tuple[np.ndarray
     return image.clip(0, 255).astype(np.uint8), mask
 
 
-def write_scenes(folder: Path, count: int, seed: int, shape: tuple[int, int] = (96, 96)) -> None:
-    """Writes ``count`` pairs to ``folder/images`` and ``folder/masks``."""
+def scene_files(
+    folder: Path, count: int, seed: int, shape: tuple[int, int] = (96, 96)
+) -> Iterator[tuple[Path, bytes]]:
+    """Yields the path and the contents of each file of ``count`` pairs below ``folder``."""
     rng = np.random.default_rng(seed)
     for i in range(count):
         image, mask = scene(rng, *shape)
-        write_png(folder / "images" / f"{i:04}.png", image)
-        write_png(folder / "masks" / f"{i:04}.png", mask * np.uint8(255))
+        yield folder / "images" / f"{i:04}.png", b"".join(encode_png(image))
+        yield folder / "masks" / f"{i:04}.png", b"".join(encode_png(mask * np.uint8(255)))
+
+
+def write_scenes(folder: Path, count: int, seed: int, shape: tuple[int, int] = (96, 96)) -> None:
+    """Writes ``count`` pairs to ``folder/images`` and ``folder/masks``."""
+    for path, content in scene_files(folder, count, seed, shape):
+        write_atomically(path, content)
 
 
 def _blob(rng: np.random.Generator, height: int, width: int) -> np.ndarray:

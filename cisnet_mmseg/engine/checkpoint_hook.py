@@ -1,10 +1,9 @@
 """Checkpoints that hold only tensors and plain values."""
 
+import locale
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
 from mmengine.dist import is_main_process, master_only
 from mmengine.hooks import CheckpointHook
 from mmengine.runner import Runner
@@ -13,6 +12,7 @@ from mmseg.registry import HOOKS
 from ..errors import InputError
 from ..io.atomic import PARTIAL
 from ..zoo.formats import FORMAT_KEY, FORMATS
+from .portable_state import align_moments, keep_local_settings, make_plain
 from .storage import AtomicBackend
 
 
@@ -36,12 +36,7 @@ class PlainCheckpointHook(CheckpointHook):
                 path.unlink(missing_ok=True)
         if runner.iter == 0:
             self._set_aside(runner)
-        for optimizer in _optimizers(runner):
-            # A fused step reads a parameter and its moments in memory order, so they must agree.
-            for parameter, state in optimizer.state.items():
-                for key, value in state.items():
-                    if torch.is_tensor(value) and value.ndim == 4:
-                        state[key] = torch.empty_like(parameter).copy_(value)
+        align_moments(runner)
 
     @master_only
     def _set_aside(self, runner: Runner) -> None:
@@ -89,7 +84,9 @@ class PlainCheckpointHook(CheckpointHook):
             **self.args,
         )
         if is_main_process():
-            AtomicBackend().put(self.last_ckpt.encode(), Path(runner.work_dir, "last_checkpoint"))
+            # mmengine reads it in the locale's encoding, which on Windows is no UTF-8.
+            pointer = self.last_ckpt.encode(locale.getpreferredencoding(False), "replace")
+            AtomicBackend().put(pointer, Path(runner.work_dir, "last_checkpoint"))
             if outdated and self.file_backend.isfile(outdated):
                 self.file_backend.remove(outdated)
 
@@ -102,33 +99,7 @@ class PlainCheckpointHook(CheckpointHook):
 
     def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
         checkpoint["meta"][FORMAT_KEY] = FORMATS["checkpoint"]
-        # The log's buffers are pickled objects, and the log files have their values.
-        hub = checkpoint["message_hub"]
-        hub["log_scalars"] = {}
-        hub["resumed_keys"] = dict.fromkeys(hub["runtime_info"], True)
-        for key in checkpoint.keys() - {"state_dict"}:
-            checkpoint[key] = _plain(checkpoint[key])
+        make_plain(checkpoint)
 
     def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
-        # These belong to this machine's torch, not to the one that saved: torch 2.1 cannot fuse
-        # on a CPU, and later ones take an AdamW without the second key for Adam.
-        local = ("fused", "decoupled_weight_decay")
-        for optimizer in _optimizers(runner):
-            for group in checkpoint.get("optimizer", {}).get("param_groups", []):
-                group.update({k: v for k, v in optimizer.defaults.items() if k in local})
-
-
-def _optimizers(runner: Runner) -> list[torch.optim.Optimizer]:
-    """The run's optimiser; none in a test run, where it is still a config."""
-    optimizer = getattr(runner.optim_wrapper, "optimizer", None)
-    return [optimizer] if isinstance(optimizer, torch.optim.Optimizer) else []
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):  # a scheduler's state may hold its own methods
-        return {_plain(k): _plain(v) for k, v in value.items() if not callable(v)}
-    if isinstance(value, list | tuple):
-        return (list if isinstance(value, list) else tuple)(map(_plain, value))
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    return value
+        keep_local_settings(runner, checkpoint)

@@ -4,7 +4,10 @@ import logging
 from typing import Any
 
 from mmengine.logging import MMLogger
-from mmengine.runner import Runner
+from timm.layers import convert_sync_batchnorm
+from torch import nn
+
+_AnyRunner: Any = object
 
 _FOR_THE_FILE = (
     "\n---",  # the environment
@@ -20,8 +23,8 @@ _FOR_THE_FILE = (
 )
 
 
-class QuietRunner(Runner):
-    """``Runner`` that keeps its long opening lines for the log file."""
+class RunnerFixes(_AnyRunner):
+    """Goes in front of any runner class. It keeps the long opening lines for the log file."""
 
     def build_logger(self, *args: Any, **kwargs: Any) -> MMLogger:
         logger = super().build_logger(*args, **kwargs)
@@ -31,6 +34,26 @@ class QuietRunner(Runner):
         return logger
 
     def dump_config(self) -> None:
-        # A test run would replace the config that training left in the work folder.
-        if self._train_loop is not None:
-            super().dump_config()
+        """Does nothing. mmengine's would replace any file of the config's name, even in a test."""
+
+    def _log_env(self, *args: Any) -> None:
+        # It looks for a compiler, and fails on Windows without Visual Studio.
+        try:
+            super()._log_env(*args)
+        except Exception as error:
+            self.logger.info(f"The environment could not be listed: {error}")
+
+    def wrap_model(self, model_wrapper_cfg: Any, model: nn.Module) -> Any:
+        if not self.distributed or self.cfg.get("sync_bn") != "torch":
+            return super().wrap_model(model_wrapper_cfg, model)
+        # mmengine's converter drops the activation that timm's BatchNormAct2d holds.
+        self.cfg.sync_bn = None
+        try:
+            return super().wrap_model(model_wrapper_cfg, convert_sync_batchnorm(model))
+        finally:
+            self.cfg.sync_bn = "torch"
+
+
+def with_fixes(runner: type) -> Any:
+    """A runner class with :class:`RunnerFixes`."""
+    return type(runner.__name__, (RunnerFixes, runner), {})

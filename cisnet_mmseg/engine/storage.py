@@ -1,10 +1,11 @@
 """The file backend that checkpoints are saved through."""
 
+import os
 from pathlib import Path
 
 from mmengine.fileio import LocalBackend, register_backend
 
-from ..errors import InputError
+from ..errors import StorageError
 from ..io import StrPath
 from ..io.atomic import write_atomically
 
@@ -23,10 +24,9 @@ class AtomicBackend(LocalBackend):
         try:
             write_atomically(Path(filepath), obj, durable=True)
         except OSError as error:
-            raise InputError(
-                f"Cannot write {filepath}: {error.strerror}. The earlier checkpoints are unharmed. "
-                "Make room, then go on with --resume."
-            ) from error
+            cause = f"{os.strerror(error.errno or 0)}. The earlier checkpoints are unharmed"
+            remedy = "Make room, then go on with --resume"
+            raise StorageError(error.errno, f"{cause}. {remedy}", str(filepath)) from error
 
     def remove(self, filepath: StrPath) -> None:
         self.outdated.append((Path(filepath), Path(filepath).stat().st_ino))

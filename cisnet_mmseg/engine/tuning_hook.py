@@ -14,4 +14,4 @@ class TuneProcessHook(Hook):
     priority = "HIGHEST"
 
     def before_run(self, runner: Runner) -> None:
-        tune_process()
+        tune_process(training=True)

@@ -17,7 +17,7 @@ from ..zoo.formats import DESCRIPTION_KEY
 from .fit import check_settings, check_tensors, describe
 from .safe_loading import naming_failures, weights_only
 from .weight_files import dataset_meta_of, description_of, state_of
-from .wrappers import unwrap
+from .wrappers import training_digests, unwrap
 
 
 @HOOKS.register_module()
@@ -66,7 +66,7 @@ class WeightsHook(Hook):
         self.inherited = dataset_meta_of(checkpoint).pop("trained_on", "")
 
     def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
-        if seen := {*self.inherited.split(), *_digests(runner.train_dataloader.dataset)}:
+        if seen := {*self.inherited.split(), *training_digests(runner.train_dataloader.dataset)}:
             checkpoint["meta"].setdefault("dataset_meta", {})["trained_on"] = " ".join(sorted(seen))
         for dataset in datasets(runner.cfg, ("train_dataloader",)):
             checkpoint["meta"]["holdout_by"] = dataset.get("holdout_by", "scene")
@@ -90,11 +90,3 @@ def _model_settings(runner: Runner) -> Any:
     """The config's segmentor, also under TTA. None if the runner was handed a built one."""
     settings = runner.cfg.get("model")
     return settings and settings.get("module", settings)
-
-
-def _digests(dataset: Any) -> list[str]:
-    """Those of the data sets inside any wrappers."""
-    if hasattr(dataset, "dataset"):
-        return _digests(dataset.dataset)
-    inner = [digest for part in getattr(dataset, "datasets", []) for digest in _digests(part)]
-    return inner or getattr(dataset, "digests", [])

@@ -10,3 +10,13 @@ def unwrap(model: nn.Module) -> Any:
     while isinstance(inner := getattr(model, "module", None), nn.Module):
         model = inner
     return model
+
+
+def training_digests(dataset: Any) -> list[str]:
+    """The digests of a user's own training images, from the data sets inside any wrappers."""
+    if hasattr(dataset, "dataset"):
+        return training_digests(dataset.dataset)
+    inner = [
+        digest for part in getattr(dataset, "datasets", []) for digest in training_digests(part)
+    ]
+    return inner or getattr(dataset, "digests", [])

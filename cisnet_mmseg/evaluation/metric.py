@@ -17,12 +17,13 @@ from ..data.pairs import Pair
 from ..errors import InputError
 from ..io.levels import to_levels
 from ..io.mask_values import IGNORE
-from ..io.png import write_png
+from ..io.outputs import OutputFolder
+from ..io.png import encode_png
 from ..metrics import PAPER_MEASURES, MapScore, check_measures, measure
 from ..models.probability import foreground_probability
 from ..reports.summary import Summary
 from ..reports.text import score_table
-from ..reports.write import write_report
+from ..reports.write import check_report, write_report
 from ..scoring.tally import SetScores, Tally
 
 WORKERS = 2
@@ -54,6 +55,9 @@ class CODMetric(BaseMetric):
         method: The model's name in the report.
         format_only: Only write the maps.
         keep_results: Ignored. MMSegmentation's ``test.py`` passes it along with ``output_dir``.
+        collect_device: ``"gpu"`` gathers the ranks' results as objects, on CPUs too. ``"cpu"``
+            passes them through files, which needs a folder that all machines share.
+        overwrite: Also replace files that are no unchanged outputs.
     """
 
     def __init__(
@@ -65,38 +69,45 @@ class CODMetric(BaseMetric):
         method: str = "model",
         format_only: bool = False,
         keep_results: bool = False,
-        collect_device: str = "cpu",
+        collect_device: str = "gpu",
         prefix: str | None = None,
+        overwrite: bool = False,
     ) -> None:
         # mmengine warns of a missing prefix, and adds none that is empty.
         self.default_prefix = ""
         super().__init__(collect_device, prefix)
         self.measures = check_measures(measures)
-        self.output_dir = output_dir or (report_dir and str(Path(report_dir, "maps")))
-        self.edge_dir = edge_dir
-        self.report_dir = report_dir
+        output_dir = output_dir or (report_dir and str(Path(report_dir, "maps")))
+        self.maps, self.edges, self.report = (
+            OutputFolder(Path(name), overwrite) if name else None
+            for name in (output_dir, edge_dir, report_dir)
+        )
         self.method = method
         self.format_only = format_only
-        if format_only and not self.output_dir:
+        if format_only and not self.maps:
             raise InputError("format_only writes maps and nothing else, so it needs --out.")
         self._pool = ThreadPoolExecutor(WORKERS)
         self._pending: list[Future[Entry]] = []
 
+    def check_outputs(self, samples: Sequence[dict]) -> None:
+        """Refuses, ahead of a run on a data set's samples, unless every file can be written."""
+        for folder in filter(None, (self.maps, self.edges)):
+            folder.check(_map_path(folder, *_origin(sample)) for sample in samples)
+        if self.report:
+            check_report(self.report)
+
     def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
         for sample in data_samples:
             maps = {"map": foreground_probability(sample["seg_logits"]["data"])}
-            if self.edge_dir:
+            if self.edges:
                 maps["edge"] = sample["pred_edge_map"]["data"][0]
             label = None if self.format_only else sample["gt_sem_seg"]["data"][0].to(torch.uint8)
             if label is not None and "pair" in sample:  # only there is 255 sure to be "ignore"
                 label = label * (label != IGNORE)
-            path = sample.get("img_path", "")
-            pair = sample.get("pair") or Pair(Path(path).stem, path, sample.get("seg_map_path", ""))
             self._pending.append(
                 self._pool.submit(
                     self._score,
-                    sample.get("set_name", "test"),
-                    pair,
+                    *_origin(sample),
                     {kind: p.detach().cpu().numpy() for kind, p in maps.items()},
                     None if label is None else label.cpu().numpy(),
                 )
@@ -119,9 +130,9 @@ class CODMetric(BaseMetric):
                 f"CODMetric needs 0 and 1 at the prediction's size, {levels.shape}. "
                 "Use CODDataset, with LoadAnnotations after Resize in the test pipeline."
             )
-        saved = _save(self.output_dir, name, pair, levels) if self.output_dir else ""
-        if self.edge_dir:
-            _save(self.edge_dir, name, pair, to_levels(maps["edge"]))
+        saved = _save(self.maps, name, pair, levels) if self.maps else ""
+        if self.edges:
+            _save(self.edges, name, pair, to_levels(maps["edge"]))
         return Entry(
             name, pair, saved, None if label is None else measure(levels, label.view(bool))
         )
@@ -131,8 +142,8 @@ class CODMetric(BaseMetric):
         return super().evaluate(size)
 
     def compute_metrics(self, results: list[Entry]) -> dict[str, float]:
-        if self.output_dir:
-            print_log(f"Maps are in {self.output_dir}", "current")
+        if self.maps:
+            print_log(f"Maps are in {self.maps.root}", "current")
         if self.format_only:
             return {}
         entries = defaultdict(list)
@@ -140,9 +151,9 @@ class CODMetric(BaseMetric):
             entries[entry.set].append(entry)
         sets = {name: _tally(group) for name, group in entries.items()}
         print_log("Scores\n" + score_table(Summary({"": sets}, self.measures)), "current")
-        if self.report_dir:
-            write_report(Summary({self.method: sets}, self.measures), Path(self.report_dir))
-            print_log(f"The report is {Path(self.report_dir, 'report.html')}", "current")
+        if self.report:
+            write_report(Summary({self.method: sets}, self.measures), self.report)
+            print_log(f"The report is {self.report.root / 'report.html'}", "current")
 
         figures = {name: scores.figures for name, scores in sets.items()}
         metrics = {f"{name}/{key}": figures[name][key] for name in sets for key in self.measures}
@@ -151,11 +162,23 @@ class CODMetric(BaseMetric):
         }
 
 
-def _save(folder: str, name: str, pair: Pair, levels: np.ndarray) -> str:
-    path = Path(folder, name, f"{pair.name}.png")
+def _origin(sample: dict) -> tuple[str, Pair]:
+    """A sample's set and pair. Other data sets than ours name neither."""
+    path = sample.get("img_path", "")
+    pair = sample.get("pair") or Pair(Path(path).stem, path, sample.get("seg_map_path", ""))
+    return sample.get("set_name", "test"), pair
+
+
+def _map_path(folder: OutputFolder, name: str, pair: Pair) -> Path:
+    path = folder.root / name / f"{pair.name}.png"
     if path.parent.resolve() in (Path(file).parent.resolve() for file in pair.pictures):
         raise InputError(f"{path.parent} holds the set's own files. Write the maps somewhere else.")
-    write_png(path, levels, signed=True)
+    return path
+
+
+def _save(folder: OutputFolder, name: str, pair: Pair, levels: np.ndarray) -> str:
+    path = _map_path(folder, name, pair)
+    folder.write(path, *encode_png(levels, signed=True))
     return str(path)
 
 

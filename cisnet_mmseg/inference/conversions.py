@@ -12,8 +12,8 @@ from pathlib import Path
 
 import platformdirs
 
-from ..errors import is_storage_fault, storage_faults
-from ..io.atomic import PARTIAL
+from ..errors import is_storage_fault
+from ..io.atomic import PARTIAL, blocks
 from ..zoo.configs import read_config
 from ..zoo.description import preprocessing_of
 from ..zoo.shipped import PLUGIN
@@ -42,7 +42,7 @@ def conversion_key(source: ModelSource, runtime: str) -> str | None:
     for name in filter(None, (source.weights, backbone, *code)):
         if not os.access(path := Path(name).expanduser(), os.R_OK) or not path.is_file():
             return None
-        for block in _blocks(path):
+        for block in blocks(path):
             digest.update(block)
     return digest.hexdigest()[:24]
 
@@ -101,11 +101,6 @@ def _is_whole(folder: Path) -> bool:
 def _checksum(folder: Path) -> str:
     checksum = 0
     for path in sorted(folder.glob("model.*")):
-        for block in _blocks(path):
+        for block in blocks(path):
             checksum = zlib.crc32(block, checksum)
     return str(checksum)
-
-
-def _blocks(path: Path) -> Iterator[bytes]:
-    with storage_faults(path), path.open("rb") as file:
-        yield from iter(lambda: file.read(2**20), b"")

@@ -1,5 +1,6 @@
 """Which file each input becomes. Nothing of a user's is ever in a job's way."""
 
+import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,9 +9,11 @@ from itertools import filterfalse
 from pathlib import Path
 
 from ..io.folders import PICTURE_SUFFIXES, walk
+from ..io.outputs import REMEDY, OutputFolder
 from ..io.png import is_signed
 from ..io.video import VIDEO_SUFFIXES
 
+LONGEST_NAME = 255
 #: What follows the stem in each kind of output.
 ENDINGS = {
     "map": ".png",
@@ -39,14 +42,14 @@ class PredictionPlan:
     others: list[Path] = field(default_factory=list)
 
 
-def plan_jobs(inputs: Sequence[Path], out: Path, kinds: Sequence[str]) -> PredictionPlan:
+def plan_jobs(inputs: Sequence[Path], out: OutputFolder, kinds: Sequence[str]) -> PredictionPlan:
     """Plans a map for each image, with the other ``kinds``, and an overlay for each video."""
     plan = PredictionPlan()
-    jobs: dict[tuple[Path, Path], PredictionJob] = {}
+    jobs: dict[tuple[str, Path], PredictionJob] = {}
     for file, name in _files(inputs, plan):
         wanted = ["video"] if file.suffix.lower() in VIDEO_SUFFIXES else ["map", *kinds]
-        outputs = {kind: out / name.with_name(name.stem + ENDINGS[kind]) for kind in wanted}
-        jobs.setdefault((file.resolve(), name), PredictionJob(file, outputs))
+        outputs = {kind: out.root / name.with_name(name.stem + ENDINGS[kind]) for kind in wanted}
+        jobs.setdefault((os.path.realpath(file), name), PredictionJob(file, outputs))
 
     claims = defaultdict(list)
     for job in jobs.values():
@@ -54,7 +57,11 @@ def plan_jobs(inputs: Sequence[Path], out: Path, kinds: Sequence[str]) -> Predic
             claims[_folded_path(path)].append(job.file)
     sources = {file for file, _ in jobs}
     for job in jobs.values():
-        if fault := _conflict(job, claims, sources):
+        try:
+            fault = _conflict(job, out, claims, sources)
+        except OSError as error:
+            fault = str(error)
+        if fault:
             plan.failures.append(f"{job.file}: {fault}")
         else:
             plan.jobs.append(job)
@@ -64,9 +71,11 @@ def plan_jobs(inputs: Sequence[Path], out: Path, kinds: Sequence[str]) -> Predic
 def _files(inputs: Sequence[Path], plan: PredictionPlan) -> Iterator[tuple[Path, Path]]:
     """Each file, and its path inside the folder that was named."""
     for path in inputs:
-        if path.is_file():
+        if not os.path.lexists(path):
+            plan.failures.append(f"{path}: there is no such file or folder. Check the path.")
+        elif not path.is_dir():
             yield path, Path(path.name)
-        elif path.is_dir():
+        else:
             tree = walk(path, lambda error: plan.failures.append(str(error)))
             files = (parent / name for parent, _, names in tree for name in names)
             for file in filterfalse(_is_ours, files):
@@ -74,12 +83,10 @@ def _files(inputs: Sequence[Path], plan: PredictionPlan) -> Iterator[tuple[Path,
                     yield file, file.relative_to(path)
                 else:
                     plan.others.append(file)
-        else:
-            plan.failures.append(f"{path}: there is no such file or folder. Check the path.")
 
 
 def _is_ours(path: Path) -> bool:
-    """Whether an earlier run wrote it."""
+    """Whether it is some earlier run's output, and so no photo to predict on."""
     return path.name.endswith((ENDINGS["json"], ENDINGS["video"])) or is_signed(path)
 
 
@@ -88,12 +95,16 @@ def _folded_path(path: Path) -> str:
     return unicodedata.normalize("NFC", str(path)).casefold()
 
 
-def _conflict(job: PredictionJob, claims: dict[str, list[Path]], sources: set[Path]) -> str | None:
+def _conflict(
+    job: PredictionJob, out: OutputFolder, claims: dict[str, list[Path]], sources: set[str]
+) -> str | None:
     for path in job.outputs.values():
         if rivals := [file for file in claims[_folded_path(path)] if file is not job.file]:
             return f"{rivals[0]} would be written to {path} too. Rename one, or run them apart."
-        if path.exists() and path.resolve() in sources:
+        if len(os.fsencode(path.name)) > LONGEST_NAME:
+            return f"its output's name would be longer than {LONGEST_NAME} bytes. Rename it."
+        if os.path.lexists(path) and os.path.realpath(path) in sources:
             return f"its output {path} is an input. Give another --out."
-        if path.exists() and not _is_ours(path):
-            return f"{path} is there already and is not one of our outputs. Give another --out."
+        if not out.may_write(path):
+            return f"{path} is there already, and is no unchanged output of ours. {REMEDY}"
     return None

@@ -1,6 +1,7 @@
 """One image's result."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypedDict
@@ -11,6 +12,12 @@ import numpy as np
 from ..errors import InputError
 from ..io.levels import to_levels
 from ..reports.sheet import highlight
+
+
+def strips(pixels: np.ndarray) -> Iterator[slice]:
+    """Slices of rows of about a megapixel. Working on one at a time needs no large temporaries."""
+    step = 2**20 // pixels.shape[1] + 1
+    return (slice(top, top + step) for top in range(0, len(pixels), step))
 
 
 class FoundObject(TypedDict):
@@ -49,13 +56,26 @@ class Prediction:
     @cached_property
     def levels(self) -> np.ndarray:
         """The probability as (H, W) uint8, as it is saved and scored."""
-        return to_levels(self.probability)
+        levels = np.empty(self.probability.shape, np.uint8)
+        for rows in strips(levels):
+            levels[rows] = to_levels(self.probability[rows])
+        return levels
 
     @cached_property
     def objects(self) -> list[FoundObject]:
         """The mask's 8-connected parts, largest first."""
-        count, labels, stats, _ = cv2.connectedComponentsWithStats(self.mask.view(np.uint8))
-        totals = np.bincount(labels[self.mask], self.probability[self.mask], minlength=count)
+        x, y, width, height = cv2.boundingRect(self.mask.view(np.uint8))
+        if not width:
+            return []
+        mask, probability = (
+            a[y : y + height, x : x + width] for a in (self.mask, self.probability)
+        )
+        count, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+        stats[:, :2] += x, y
+        totals = np.zeros(count)
+        for rows in strips(mask):
+            sums = np.bincount(labels[rows][mask[rows]], probability[rows][mask[rows]])
+            totals[: len(sums)] += sums
         found = [
             FoundObject(box=box, area=area, confidence=round(total / area, 4))
             for (*box, area), total in zip(stats[1:].tolist(), totals[1:].tolist(), strict=True)

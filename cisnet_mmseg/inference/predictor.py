@@ -93,7 +93,8 @@ class Predictor:
             self._model = runtimes.open_file(named.expanduser(), runtime, precision, threads)
         self.threshold = self._model.threshold if threshold is None else threshold
         self.batch_size = batch_size
-        self._workers = min(threads or default_threads(), default_workers())
+        #: How many threads decode and resize beside the network.
+        self.workers = min(threads or default_threads(), default_workers())
         self._lock = threading.Lock()  # the network uses every thread that it is given
         title = self.description.name if self.description else named.name
         _log.info("Running %r with %s on %s.", title, self.runtime, self._model.setting)
@@ -129,7 +130,7 @@ class Predictor:
         """
         if not is_several(images):
             raise InputError("`stream` takes several images. For one, call the predictor itself.")
-        workers, frames = self._workers, map(take, images)
+        workers, frames = self.workers, map(take, images)
         inputs = ordered_map(self._prepare, frames, workers, workers, lambda frame: frame.pixels)
         # The network stays on the caller's thread: on any other, torch is a fifth slower.
         logits = chain.from_iterable(map(self._run, _batches(inputs, self.batch_size)))

@@ -1,6 +1,7 @@
 """Chooses a model's runtime, by the arguments, the model and what is installed."""
 
 import logging
+import os
 import shutil
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,9 @@ from .extras import installed
 from .network import LoadedModel
 
 RUNTIMES = ("torch", "onnxruntime", "openvino")
+
+#: What a container shows of an NVIDIA, AMD or WSL GPU, even without the driver's programs.
+_GPU_FILES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")
 
 _log = logging.getLogger(__name__)
 
@@ -30,7 +34,9 @@ def open_model(
     source: ModelSource, runtime: str | None, device: Any, threads: int | None
 ) -> LoadedModel:
     """Loads a model in ``runtime``, by default in the fastest one that can run it."""
-    chosen = runtime or _fastest(source, device)
+    if runtime in (None, "torch"):
+        device = device or _default_device()
+    chosen = runtime or (_fastest_on_a_cpu(source) if str(device) == "cpu" else "torch")
     key = None if chosen == "torch" else conversion_key(source, chosen)
     if chosen != "torch" and (key or runtime):
 
@@ -52,10 +58,10 @@ def open_model(
     return open_in_torch(source, device, threads)
 
 
-def _fastest(source: ModelSource, device: Any) -> str:
-    if installed("onnx", "openvino") and _on_cpu(device):
+def _fastest_on_a_cpu(source: ModelSource) -> str:
+    if installed("onnx", "openvino"):
         return "openvino"
-    if installed("onnx", "onnxruntime") and _on_cpu(device):
+    if installed("onnx", "onnxruntime"):
         # ONNX Runtime has no bfloat16, so it beats only a torch that has none either.
         if source.precision == "float32":
             return "onnxruntime"
@@ -66,11 +72,13 @@ def _fastest(source: ModelSource, device: Any) -> str:
     return "torch"
 
 
-def _on_cpu(device: Any) -> bool:
-    """Whether torch would run on the CPU. Importing it to ask takes longer than a photo does."""
-    if device or not any(map(shutil.which, ("nvidia-smi", "rocm-smi"))):
-        return str(device or "cpu") == "cpu"
+def _default_device() -> Any:
+    """With no GPU driver torch need not be asked, and importing it takes longer than a photo."""
+    if not any(map(shutil.which, ("nvidia-smi", "rocm-smi"))) and not any(
+        map(os.path.exists, _GPU_FILES)
+    ):
+        return "cpu"
     with importing():
         from ..devices import choose_device
 
-    return choose_device(None).type == "cpu"
+    return choose_device(None)

@@ -2,6 +2,7 @@
 
 import io
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -32,12 +33,18 @@ def opened(source: StrPath | bytes) -> Iterator[Image.Image]:
     name = name_of(source)
     with (
         decoding(name),
-        io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file,
+        io.BytesIO(source) if isinstance(source, bytes) else _open_file(Path(source)) as file,
     ):
         image = _open(file, name)
         if image.width * image.height > MAX_PIXELS:
             raise ImageError(_too_large(name, MAX_PIXELS))
         yield image
+
+
+def _open_file(path: Path) -> IO[bytes]:
+    if not stat.S_ISREG(path.stat().st_mode):  # a pipe would wait for a writer for ever
+        raise OSError("it is a folder, a pipe or a device")
+    return path.open("rb")
 
 
 def _open(file: IO[bytes], name: str) -> Image.Image:

@@ -1,4 +1,4 @@
-"""Writes PNG files, and knows those that a model wrote."""
+"""Encodes PNG files, and knows those that a model wrote."""
 
 import struct
 import zlib
@@ -7,8 +7,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-
-from .atomic import write_atomically
 
 _HEADER = 33  # the bytes of a PNG's signature and first chunk
 
@@ -20,22 +18,22 @@ def _chunk(kind: bytes, data: bytes) -> bytes:
 _SIGNATURE = _chunk(b"tEXt", b"Software\0cisnet-mmseg")
 
 
-def write_png(
-    path: Path, pixels: np.ndarray, signed: bool = False, profile: bytes | None = None
-) -> None:
-    """Writes grey, BGR or BGRA pixels, with the ICC ``profile`` of their colours.
+def encode_png(
+    pixels: np.ndarray, signed: bool = False, profile: bytes | None = None
+) -> list[bytes | memoryview]:
+    """The parts of a file of grey, BGR or BGRA pixels, with the ICC ``profile`` of their colours.
 
     A ``signed`` file says that it is a model's output.
     """
-    png = cv2.imencode(".png", pixels)[1].tobytes()
+    png = cv2.imencode(".png", pixels)[1].ravel().data
     chunks = _SIGNATURE if signed else b""
     if profile:
         chunks += _chunk(b"iCCP", b"ICC profile\0\0" + zlib.compress(profile))
-    write_atomically(path, png[:_HEADER] + chunks + png[_HEADER:])
+    return [png[:_HEADER], chunks, png[_HEADER:]]
 
 
 def is_signed(path: Path) -> bool:
-    """Whether :func:`write_png` signed it. Editors that save it anew drop or move the chunk."""
+    """Whether :func:`encode_png` signed it. Editors that save it anew drop or move the chunk."""
     with suppress(OSError):
         if path.suffix == ".png" and path.is_file():
             with path.open("rb") as file:

@@ -1,5 +1,6 @@
 """Reading and writing videos, a frame at a time."""
 
+import errno
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -7,7 +8,6 @@ import cv2
 import numpy as np
 
 from ..errors import InputError
-from .atomic import replacing
 
 VIDEO_SUFFIXES = frozenset({".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm"})
 
@@ -23,7 +23,9 @@ class Video:
         capture.release()
 
     def _open(self) -> cv2.VideoCapture:
-        capture = cv2.VideoCapture(str(self.path.absolute()), cv2.CAP_FFMPEG)
+        if not self.path.is_file():
+            raise InputError(f"Cannot read {self.path}: it is a pipe, a device or a broken link.")
+        capture = cv2.VideoCapture(_name_for_opencv(self.path), cv2.CAP_FFMPEG)
         if not capture.isOpened():
             raise InputError(f"Cannot read {self.path} as a video. Save it as H.264 in an .mp4.")
         return capture
@@ -45,19 +47,28 @@ class Video:
 
 
 def write_video(path: Path, frames: Iterable[np.ndarray], rate: float) -> None:
-    """Writes RGB frames as MPEG-4, whole or not at all."""
+    """Writes RGB frames as MPEG-4."""
     writer, count = cv2.VideoWriter(), 0
-    with replacing(path.absolute()) as partial:
-        try:
-            for frame in frames:
-                if not count:
-                    codec, size = cv2.VideoWriter.fourcc(*"mp4v"), frame.shape[1::-1]
-                    # The codec's time base must fit 16 bits.
-                    writer.open(str(partial), cv2.CAP_FFMPEG, codec, round(rate, 2), size)
-                writer.write(cv2.cvtColor(frame, cv2.COLOR_RGB2BGR))
-                count += 1
-        finally:
-            writer.release()
-        # The writer reports no failure.
-        if cv2.VideoCapture(str(partial), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT) < count:
-            raise InputError(f"Cannot write {path}. Check the folder's rights and the free space.")
+    try:
+        for frame in frames:
+            if not count:
+                codec, size = cv2.VideoWriter.fourcc(*"mp4v"), frame.shape[1::-1]
+                # The codec's time base must fit 16 bits.
+                writer.open(_name_for_opencv(path), cv2.CAP_FFMPEG, codec, round(rate, 2), size)
+            writer.write(cv2.cvtColor(frame, cv2.COLOR_RGB2BGR))
+            count += 1
+    finally:
+        writer.release()
+    # The writer reports no failure.
+    if (
+        cv2.VideoCapture(_name_for_opencv(path), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT)
+        < count
+    ):
+        raise OSError(errno.EIO, "OpenCV could not write the video")
+
+
+def _name_for_opencv(path: Path) -> str:
+    try:
+        return str(path.absolute()).encode().decode()
+    except UnicodeError:  # OpenCV would crash the process
+        raise InputError(f"The path {path} is not valid UTF-8. Rename it.") from None

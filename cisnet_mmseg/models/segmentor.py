@@ -12,7 +12,7 @@ from mmseg.registry import MODELS
 from mmseg.utils import OptSampleList, SampleList
 from torch import Tensor
 
-from ..devices import autocast_dtype, has_native_bfloat16, start_graph_step
+from ..devices import autocast_dtype, has_native_bfloat16, start_graph_step, without_tf32
 from ..errors import InputError
 from ..inference.network import to_probability
 from .backbones.attention import AttentionSwitch
@@ -51,6 +51,7 @@ class CODSegmentor(EncoderDecoder):
             raise InputError(f"precision is {precision!r}; use one of {', '.join(PRECISIONS)}.")
         self.precision = precision
         self.compiled = compiled
+        self.cuda_graphs = True  #: DeviceHook turns them off where gradients accumulate
         for head in self.modules():
             if isinstance(head, BaseDecodeHead):
                 check_losses(head)
@@ -64,11 +65,11 @@ class CODSegmentor(EncoderDecoder):
         if recompute:
             recompute_activations(self.backbone, recompute)
         if compiled:
-            compile_method(self, "extract_feat")
+            compile_method(self, "extract_feat", lambda: self.cuda_graphs)
             for head in self.modules():
                 if isinstance(head, PyramidHead):
-                    compile_method(head, "supervise")
-                    compile_method(head, "forward")
+                    compile_method(head, "supervise", lambda: self.cuda_graphs)
+                    compile_method(head, "forward", lambda: self.cuda_graphs)
         self.attention = AttentionSwitch(self.backbone)
 
     @contextmanager
@@ -76,7 +77,8 @@ class CODSegmentor(EncoderDecoder):
         """The context of one pass through the network."""
         if self.compiled and device.type == "cuda":
             start_graph_step()
-        with self._autocast(device):
+        exact = self.precision == "float32" and device.type == "cuda"
+        with self._autocast(device), without_tf32() if exact else nullcontext():
             self.attention.select(device, autocast_dtype(device))
             yield
 

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageOps, PngImagePlugin
 
-from ..io.atomic import write_atomically
 from ..io.masks import resize_mask
+from ..io.outputs import check_named
 
 TILE, GAP, CAPTION = 176, 6, 18
 TINT = (255, 48, 128)
+_MARK = "cisnet-mmseg sheet"
 
 #: A caption and an RGB or grey picture.
 Tile = tuple[str, np.ndarray]
@@ -32,14 +33,14 @@ def overlay(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:
 def highlight(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """The image with the object tinted and outlined."""
     inside, side = mask.view(np.uint8), 3 + 2 * (max(mask.shape) // 500)
-    tinted = cv2.transform(rgb, np.c_[0.7 * np.eye(3), 0.3 * np.array(TINT)])
-    marked = cv2.copyTo(tinted, inside, rgb.copy())
+    marked = cv2.transform(rgb, np.c_[0.7 * np.eye(3), 0.3 * np.array(TINT)])
+    cv2.copyTo(rgb, (inside == 0).view(np.uint8), marked)
     marked[inside > cv2.erode(inside, np.ones((side, side), np.uint8))] = TINT
     return marked
 
 
-def write_sheet(path: Path, rows: Sequence[tuple[str, Sequence[Tile]]]) -> None:
-    """Writes a PNG of titled rows of tiles."""
+def draw_sheet(rows: Sequence[tuple[str, Sequence[Tile]]]) -> bytes:
+    """Draws a PNG of titled rows of tiles."""
     step_x, step_y = TILE + GAP, TILE + 2 * CAPTION + GAP
     columns = max(len(tiles) for _, tiles in rows)
     sheet = Image.new("RGB", (GAP + max(columns, 2) * step_x, GAP + len(rows) * step_y), "white")
@@ -52,5 +53,12 @@ def write_sheet(path: Path, rows: Sequence[tuple[str, Sequence[Tile]]]) -> None:
             sheet.paste(tile, (x, y + CAPTION))
             draw.text((x, y + CAPTION + tile.height + 2), caption[-27:], fill="#555", font_size=11)
     out = io.BytesIO()
-    sheet.save(out, "PNG")
-    write_atomically(path, out.getvalue())
+    mark = PngImagePlugin.PngInfo()
+    mark.add_text("Software", _MARK)
+    sheet.save(out, "PNG", pnginfo=mark)
+    return out.getvalue()
+
+
+def check_sheet(path: Path, overwrite: bool) -> None:
+    """Refuses, ahead of the work, to write a sheet over anything but an earlier sheet."""
+    check_named(path, "sheet of pictures", rb".{41}Software\0" + _MARK.encode(), overwrite)

@@ -1,5 +1,7 @@
 """Reads a config without loading torch."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ..errors import ModelError
@@ -13,7 +15,8 @@ def read_config(name: StrPath, run_imports: bool = True) -> Any:
 
     path = find_config(name)
     try:
-        cfg = Config.fromfile(path, import_custom_modules=run_imports)
+        with _mmseg_by_its_import_name():
+            cfg = Config.fromfile(path, import_custom_modules=run_imports)
     except (SyntaxError, NameError, KeyError, OSError, UnicodeError) as error:
         raise ModelError(
             f"Cannot read the config {path}: {error}\n"
@@ -22,3 +25,15 @@ def read_config(name: StrPath, run_imports: bool = True) -> Any:
     if "model" not in cfg:
         raise ModelError(f"{path} has no `model`. Inherit from a config with `_base_ = [FILE]`.")
     return cfg
+
+
+@contextmanager
+def _mmseg_by_its_import_name() -> Iterator[None]:
+    """For ``mmseg::`` bases mmengine looks for the distribution "mmsegmentation", not OneDL's."""
+    from mmengine.config.utils import MODULE2PACKAGE
+
+    before, MODULE2PACKAGE["mmseg"] = MODULE2PACKAGE["mmseg"], "mmseg"
+    try:
+        yield
+    finally:
+        MODULE2PACKAGE["mmseg"] = before

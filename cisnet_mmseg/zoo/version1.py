@@ -1,10 +1,10 @@
 """Descriptions for files of format version 1, which hold none."""
 
-import ast
 from collections.abc import Mapping
 from pathlib import PureWindowsPath
 from typing import Any
 
+from .config_text import parse_config
 from .description import NO_LICENCE, Description
 
 _NON_COMMERCIAL = "Non-commercial use only, like CAMO (reportedly CC BY-NC-SA 4.0)"
@@ -51,14 +51,8 @@ def by_shapes(state: Mapping[str, Any]) -> Description | None:
 
 def from_config_text(text: object) -> Description | None:
     """Describes a checkpoint by the config that mmengine stored in it, if that is plain data."""
+    cfg = parse_config(text)
     try:
-        statements: Any = ast.parse(str(text)).body
-        cfg = {
-            line.targets[0].id: _literal(line.value)
-            for line in statements
-            if line.targets[0].id in ("load_from", "model", "work_dir")
-            or line.targets[0].id.startswith("test_")
-        }
         head = cfg["model"]["decode_head"]
         head = head[-1] if isinstance(head, list) else head
         stock = head.get("out_channels") == 1 and head["type"] not in ("CISNetHead", "EAMNetHead")
@@ -70,19 +64,6 @@ def from_config_text(text: object) -> Description | None:
             licence=_NON_COMMERCIAL if from_shipped else NO_LICENCE,
             threshold=head.get("threshold") or (0.3 if stock else 0.5),
         )
-    except (SyntaxError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
+    except (TypeError, LookupError, AttributeError):
         return None
     return found if found.is_whole() else None
-
-
-def _literal(node: ast.expr) -> Any:
-    """``ast.literal_eval``, which also knows ``dict(key=value)``."""
-    if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "dict":
-        given = _literal(node.args[0]) if node.args else {}
-        return given | {keyword.arg: _literal(keyword.value) for keyword in node.keywords}
-    if isinstance(node, ast.Dict):
-        pairs: Any = zip(node.keys, node.values, strict=True)
-        return {_literal(key): _literal(value) for key, value in pairs}
-    if isinstance(node, ast.List | ast.Tuple):
-        return (list if isinstance(node, ast.List) else tuple)(map(_literal, node.elts))
-    return ast.literal_eval(node)

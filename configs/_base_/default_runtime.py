@@ -10,6 +10,9 @@ randomness = dict(seed=0)
 
 default_hooks = dict(
     process=dict(type="TuneProcessHook"),
+    work_folder=dict(type="WorkFolderHook"),
+    resume=dict(type="ResumeHook"),
+    device=dict(type="DeviceHook"),
     timer=dict(type="IterTimerHook"),
     logger=dict(type="MainRankLoggerHook", interval=50),
     param_scheduler=dict(type="ParamSchedulerHook"),

@@ -6,15 +6,21 @@ Collections:
       Training Data: [CAMO, COD10K]
     Paper:
       Title: A Cross-Level Iterative Subtraction Network for Camouflaged Object Detection
-    README: configs/cisnet/README.md
+    README: README.md
+    Frameworks: [PyTorch]
+  - Name: CISNet on DINOv2
+    License: The weights are for non-commercial use only, like CAMO (reportedly CC BY-NC-SA 4.0)
+    Metadata:
+      Training Data: [CAMO]
+    README: README.md
     Frameworks: [PyTorch]
 Models:
   - Name: cisnet_dinov2-s_camo-518
-    In Collection: CISNet
+    In Collection: CISNet on DINOv2
     Config: configs/cisnet/cisnet_dinov2-s_camo-518.py
     Weights: cisnet_mmseg/weights/small.safetensors
   - Name: cisnet_dinov2-b_camo-644
-    In Collection: CISNet
+    In Collection: CISNet on DINOv2
     Config: configs/cisnet/cisnet_dinov2-b_camo-644.py
     Weights: cisnet_mmseg/weights/base.safetensors
   - Name: cisnet_pvtv2-b0_704

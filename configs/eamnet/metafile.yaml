@@ -6,7 +6,7 @@ Collections:
       Training Data: [CAMO, COD10K]
     Paper:
       Title: Edge-Aware Mirror Network for Camouflaged Object Detection
-    README: configs/eamnet/README.md
+    README: README.md
     Frameworks: [PyTorch]
 Models:
   - Name: eamnet_pvtv2-b2_384

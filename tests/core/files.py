@@ -7,6 +7,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from cisnet_mmseg.io.atomic import write_atomically
+from cisnet_mmseg.io.png import encode_png
+
 SHAPE = (40, 56)
 
 
@@ -47,3 +50,7 @@ def claim_size(path, width, height):
     data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
     path.write_bytes(data)
     return path
+
+
+def write_png(path, *args, **kwargs):
+    write_atomically(path, b"".join(encode_png(*args, **kwargs)))

@@ -11,9 +11,8 @@ from cisnet_mmseg.data.options import DataOptions
 from cisnet_mmseg.data.root import DataRoot
 from cisnet_mmseg.errors import InputError
 from cisnet_mmseg.io.masks import SAMPLE, choose_rule, read_mask
-from cisnet_mmseg.io.png import write_png
 
-from .files import SHAPE, blob, photo, save
+from .files import SHAPE, blob, photo, save, write_png
 
 M = blob()
 LEFT = np.indices(SHAPE)[1] < 20

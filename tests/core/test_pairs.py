@@ -10,9 +10,8 @@ from cisnet_mmseg.data.splits import hold_out
 from cisnet_mmseg.errors import InputError
 from cisnet_mmseg.io.masks import FEW
 from cisnet_mmseg.io.orientation import orient
-from cisnet_mmseg.io.png import write_png
 
-from .files import blob, pairs, photo, save
+from .files import blob, pairs, photo, save, write_png
 
 SOURCE = Source(Path("images"), Path("masks"))
 

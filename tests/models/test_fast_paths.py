@@ -50,6 +50,17 @@ def test_recomputing_changes_no_gradient(build):
     assert_close(loss_and_gradients(saving), loss_and_gradients(plain))
 
 
+def test_recomputing_updates_batch_norms_once():
+    statistics = []
+    for stages in (0, 4):
+        torch.manual_seed(0)
+        model = MODELS.build(read_config("cisnet_r10_demo-96").model | dict(recompute=stages))
+        for _ in range(2):
+            loss_and_gradients(model)
+        statistics.append({k: x for k, x in model.state_dict().items() if "running" in k})
+    assert_close(*statistics)
+
+
 @pytest.mark.skipif(torch.__version__ < "2.6", reason="older compilers break the graph")
 @pytest.mark.parametrize("kind", ["cisnet", "eamnet"])
 def test_backbone_head_and_loss_compile_without_a_break(kind, build, monkeypatch):

@@ -11,10 +11,11 @@ from torch.testing import assert_close
 from cisnet_mmseg.errors import InputError
 
 
-def backbone(name, checkpoint=None):
+def backbone(name, checkpoint=None, **settings):
     init = dict(type="TimmPretrained", checkpoint=checkpoint)
     model = MODELS.build(
         dict(type="mmpretrain.TIMMBackbone", model_name=name, features_only=True, init_cfg=init)
+        | settings
     )
     model.init_weights()
     model.eval()
@@ -50,6 +51,30 @@ def test_other_families_get_theirs(name):
     torch.save(donor.state_dict(), "weights.pth")
     loaded = list(backbone(name, "weights.pth").parameters())
     assert_close(loaded, list(donor.parameters())[: len(loaded)])
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("swin_tiny_patch4_window7_224", {}),
+        ("swin_tiny_patch4_window7_224", dict(img_size=384)),
+        ("maxvit_rmlp_pico_rw_256", {}),
+        ("hiera_tiny_224", {}),
+        ("hrnet_w18_small", {}),
+        ("vit_tiny_patch16_224", dict(out_indices=(1, 3, 5, 7))),
+        ("vit_tiny_patch16_224", dict(features_only=False, img_size=96)),
+    ],
+)
+def test_transformers_and_hrnet_get_theirs(name, settings):
+    donor = timm.create_model(name)
+    for parameter in donor.parameters():
+        torch.nn.init.normal_(parameter)  # no initialiser gives these values again
+    torch.save(donor.state_dict(), "weights.pth")
+    given = {p.flatten()[0].item() for p in donor.parameters()}
+    loaded = backbone(name, "weights.pth", **settings).named_parameters()
+    assert {key for key, p in loaded if p.flatten()[0].item() not in given} <= {
+        "timm_model.pos_embed"
+    }
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,7 @@ def _seeded_offline_in_mmseg(request, monkeypatch):
         raise ConnectionError(f"the tests download nothing, but {name} was asked for")
 
     monkeypatch.setattr(timm.models, "load_state_dict_from_hf", refuse)
+    monkeypatch.setattr(pretrained, "get_hf_file_metadata", lambda *_, **__: None)
     monkeypatch.setattr(pretrained, "try_to_load_from_cache", lambda *_: None)
 
 

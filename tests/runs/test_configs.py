@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import modelindex
 import numpy as np
 import pytest
 import timm
@@ -128,3 +129,12 @@ def test_the_model_index_and_readmes_list_every_config():
     for path in ALL:
         readme = CONFIGS / path.relative_to(CONFIGS).parts[0] / "README.md"
         assert re.search(rf"`{re.escape(path.stem)}`", readme.read_text()), path.stem
+
+
+def test_the_model_index_passes_its_own_check_and_gives_the_weights_their_licence():
+    index = modelindex.load(str(ROOT / "model-index.yml"))
+    assert index.check(silent=True) == []
+    licences = {x.name: x.data["License"] for x in index.collections}
+    assert {"non-commercial" in licences[x.in_collection] for x in index.models if x.weights} == {
+        True
+    }

@@ -73,6 +73,7 @@ def test_an_odd_sized_set_scores_as_in_one_process(run):
     one, two = ({k: v for k, v in scores_in(d).items() if "Demo/" in k} for d in ("one", "two"))
     assert len(one) == 4
     assert one == two
+    assert not Path(".dist_test").exists()  # the results were not passed through files
     assert scores_in("two")["rank"] == 0  # no other rank wrote to the file
 
 
@@ -88,11 +89,12 @@ def test_sync_bn_reaches_every_norm_of_the_heads(run):
 
 
 def test_slurm_passes_the_arguments_on():
-    Path("srun").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    Path("srun").write_text('#!/bin/sh\nprintf "%s\\n" "$MASTER_PORT" "$@"\n')
     Path("srun").chmod(0o755)
     path = f"{Path.cwd()}{os.pathsep}{os.environ['PATH']}"
     words = script(
         "slurm.sh", "gpu", "job", "train", "my config.py", PATH=path, GPUS="8"
     ).splitlines()
-    assert {"--partition=gpu", "--ntasks=8", "--gres=gpu:4"} <= set(words)
+    assert {"--partition=gpu", "--ntasks=8", "--gres=gpu:4", "--nodes=2"} <= set(words)
+    assert 20000 <= int(words[0]) < 30000
     assert words[-4:] == [str(ROOT / "tools/train.py"), "my config.py", "--launcher", "slurm"]

@@ -64,7 +64,7 @@ def test_a_full_disk_loses_no_checkpoint(doomed, frozen, monkeypatch, capsys):
     torch.save(checkpoint, "w/epoch_1.pth")
 
     def fsync(_):
-        if list(Path("w").glob(f".partial-{os.getpid()}-{doomed}")):
+        if list(Path("w").glob(f".partial-*-{doomed}")):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch:

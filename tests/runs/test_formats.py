@@ -83,7 +83,7 @@ def test_a_written_config_is_whole_and_can_be_inherited(run, capsys):
         cisnet("config", name, "--out", f"{name}.py")
         assert "_base_ =" not in Path(f"{name}.py").read_text()
         assert read_config(f"{name}.py").to_dict() == read_config(name).to_dict()
-    assert "not there yet" in refusal(capsys, "config", "small", "--out", "base.py")
+    assert "is there already" in refusal(capsys, "config", "small", "--out", "base.py")
     Path("mine.py").write_text("_base_ = ['cisnet_r10_demo-96.py']")
     cisnet("train", "mine.py", "--data-root", run.data, "--cfg-options", *SHORT)
     assert Path("work_dirs/mine/epoch_1.pth").is_file()

@@ -30,7 +30,7 @@ def put(run):
 
 
 def files(folder):
-    return {str(p.relative_to(folder)): p.read_bytes() for p in Path(folder).rglob("*.*")}
+    return {str(p.relative_to(folder)): p.read_bytes() for p in Path(folder).rglob("[!.]*.*")}
 
 
 def test_each_kind_of_output(run):
@@ -88,6 +88,7 @@ def test_a_second_run_replaces_its_outputs_and_does_not_read_them(out, run, put)
 
 def test_a_video_gives_an_overlay_video(run, capsys):
     frames = [read_image(photo)[:80] for photo in run.photos]
+    Path("in").mkdir()
     write_video(Path("in/100% %d.mp4"), frames, 29.97)
     sources = list(Video(Path("in/100% %d.mp4")).frames())
     maps = np.stack([r.probability for r in Predictor(run.config, run.checkpoint)(sources)])
@@ -114,12 +115,11 @@ def test_only_a_few_images_are_in_memory(frozen, monkeypatch):
     for i in range(60):
         shutil.copy(frozen.photos[0], f"in/{i}.png")
     held, most, write = [], [], batch.write_outputs
-    monkeypatch.setattr(batch, "default_workers", lambda: 2)
     monkeypatch.setattr(batch, "read_photo", lambda path: held.append(path) or read_photo(path))
     monkeypatch.setattr(
         batch, "write_outputs", lambda *a: (most.append(len(held)), held.pop(), write(*a))
     )
-    cisnet("predict", "in", "--out", "o", *frozen.flags)
+    cisnet("predict", "in", "--out", "o", "--threads", 2, *frozen.flags)
     assert len(most) == 60
     assert max(most) < 16
 

@@ -26,7 +26,7 @@ def own(name):
 def scored_as(*args):
     out = Path(f"maps{len(list(Path().glob('maps*')))}")
     cisnet("test", *args, "--out", out)
-    return {folder.name: len(list(folder.iterdir())) for folder in out.iterdir()}
+    return {folder.name: len(list(folder.iterdir())) for folder in out.glob("[!.]*")}
 
 
 def test_a_second_fine_tune_remembers_the_first(run, capsys):

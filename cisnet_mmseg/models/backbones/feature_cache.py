@@ -1,7 +1,9 @@
 """A frozen backbone's features on disk, found by the pixels that they came from."""
 
 import hashlib
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import torch
@@ -42,13 +44,14 @@ class FeatureCache:
         digest = hashlib.sha256(f"{identity}{tuple(image.shape)}".encode())
         digest.update(image.permute(1, 2, 0).contiguous().numpy().data)
         path = self.folder / PATTERN.replace("*", digest.hexdigest()[:32])
-        try:
-            return load_file(path)
-        except (FileNotFoundError, SafetensorError):
-            x = compute(image[None])[0].permute(1, 2, 0).float()
+        with suppress(FileNotFoundError, SafetensorError, KeyError):
+            entry = load_file(path)
+            if entry["checksum"].equal(_checksum(entry)):
+                return entry
+        x = compute(image[None])[0].permute(1, 2, 0).float()
         step = (x.abs().amax(dim=(0, 1), keepdim=True) / 127).clamp_min(1e-12)
         entry = dict(levels=(x / step).round().to(torch.int8).contiguous(), step=step.contiguous())
-        content = save(entry)
+        content = save(entry | dict(checksum=_checksum(entry)))
         if len(content) <= self.room:
             write_atomically(path, content)
             self.room -= len(content)
@@ -58,3 +61,9 @@ class FeatureCache:
         """Deletes the stored features, and nothing else."""
         for path in self.folder.glob(PATTERN):
             path.unlink(missing_ok=True)
+
+
+def _checksum(entry: dict[str, Tensor]) -> Tensor:
+    """Tells a damaged file, whose features are then computed again."""
+    levels, step = (entry[key].numpy().data for key in ("levels", "step"))
+    return torch.tensor([zlib.crc32(levels, zlib.crc32(step))])

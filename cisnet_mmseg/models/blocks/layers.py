@@ -41,7 +41,8 @@ def conv(channels: int, kernel: Kernel, bias: bool = True) -> nn.Conv2d:
 
 def up(x: Tensor, like: Tensor, align_corners: bool = False) -> Tensor:
     """``x`` resized bilinearly to the height and width of ``like``."""
-    return F.interpolate(x, like.shape[-2:], mode="bilinear", align_corners=align_corners)
+    with no_autocast(x):  # on a GPU, autocast would widen it to float32
+        return F.interpolate(x, like.shape[-2:], mode="bilinear", align_corners=align_corners)
 
 
 def no_autocast(x: Tensor) -> AbstractContextManager:

@@ -11,7 +11,8 @@ tta_pipeline = _base_.tta_pipeline
 tta_pipeline[1].transforms[0] = [dict(resize, scale=(s, s)) for s in (192, 256, 320)]
 del load, load_mask, _, resize, pack
 
-# The model needs every core, so the loaders get no process of their own.
+# On a CPU the model needs every core, so the loaders get processes only beside a GPU.
+workers_on_gpu = 4
 train_dataloader = dict(
     batch_size=8, num_workers=0, dataset=dict(sets=["CAMO"], pipeline=train_pipeline)
 )
