@@ -13,7 +13,9 @@ from .mask_files import DARK, LIGHT, MaskFile, count_within
 #: a flat area. Squares of 2 x 2 have a quarter; noise and soft edges have next to none.
 FLAT = 0.2
 MOST_COLOURS = 4096
+NO_BACKGROUND = "it has several values, and no background of 0 or black"
 VOC_VOID = 0xE0E0C0  # the colour of index 255 in the palette of VOC and LabelMe
+_PACK = np.array([1 << 16, 1 << 8, 1])
 
 
 class Kind(Enum):
@@ -41,11 +43,8 @@ def contents_of(mask: MaskFile) -> Contents:
         return _coloured(mask.plane, mask.colours, mask.lossy)
     plane, low, top = mask.plane, int(mask.plane.min()), int(mask.plane.max())
     if low >= 0 and top == 65535:  # as white, with the low numbers kept apart from 0
-        plane, low, top = (
-            ((plane.astype(int) + 256) // 257).astype(np.uint8),
-            (low + 256) // 257,
-            255,
-        )
+        plane = ((plane.astype(int) + 256) // 257).astype(np.uint8)
+        low, top = int(plane.min()), 255
     if mask.lossy or (low >= 0 and not count_within(plane, 1, top - 1)):
         values, is_flat = frozenset({low, top}), not mask.lossy or not count_within(plane, 1, 254)
     else:
@@ -69,7 +68,7 @@ def _coloured(brightest: np.ndarray, rgb: np.ndarray, lossy: bool) -> Contents:
     if counted and (black := int(brightest.min())) <= DARK < brightest.max():  # it may be off-black
         colours[colours.max(axis=1) == black] = 0
         brightest = cv2.threshold(brightest, black, 255, cv2.THRESH_TOZERO)[1]
-    values = frozenset((colours @ [1 << 16, 1 << 8, 1]).tolist())
+    values = frozenset((colours @ _PACK).tolist())
     is_flat = counted and (len(values) <= 2 or _is_flat(brightest))
     return Contents(brightest, values, Kind.IDS if is_flat else Kind.SOFT)
 
@@ -78,17 +77,30 @@ def _flat_kind(mask: MaskFile, plane: np.ndarray, values: frozenset[int]) -> Kin
     if mask.form not in ("numbers", "indices") or values == {0}:
         return Kind.IDS
     if not (others := values - {0, 255}):
-        is_void = mask.colours is not None and mask.colours[255].tobytes() == VOC_VOID.to_bytes(
-            3, "big"
-        )
+        is_void = mask.colours is not None and mask.colours[255] @ _PACK == VOC_VOID
         return Kind.CLASSES_AND_255 if is_void else Kind.WHITE
     are_classes = mask.form == "indices" or max(others) <= DARK
     if 255 not in values:
         return Kind.CLASSES if are_classes and mask.form == "numbers" else Kind.IDS
-    if max(others) > 255 or len(others) > LIGHT:  # ids that count up through 255
-        is_mostly_white = np.count_nonzero(plane == 255) > np.count_nonzero(plane) / 2
-        return Kind.SOFT if is_mostly_white and max(others) < 255 else Kind.IDS
+    if max(others) > 255:
+        return Kind.IDS
+    if not are_classes and len(others) > 1 and _is_rim(plane):
+        return Kind.SOFT
+    if len(others) > LIGHT:  # ids that count up through 255
+        return Kind.IDS
     return Kind.CLASSES_AND_255 if are_classes else Kind.GREYS_AND_255
+
+
+def _is_rim(plane: np.ndarray) -> bool:
+    """Whether the greys only edge the white, as in a soft mask that was enlarged in blocks."""
+    is_mostly_white = count_within(plane, 1, 254) < count_within(plane, 255, 255)
+    return is_mostly_white and not _count_level(plane, 0, 1, 254)
+
+
+def _count_level(plane: np.ndarray, noise: int, low: int, high: int) -> int:
+    """Counts the pixels from ``low`` to ``high`` whose 5 x 5 surroundings are level."""
+    spread = cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+    return count_within(plane * (spread <= noise), low, high)
 
 
 def _histogram(plane: np.ndarray, where: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
@@ -115,8 +127,11 @@ def black_border(plane: np.ndarray) -> float:
     return float(np.mean(np.concatenate([*plane[[0, -1]], *plane.T[[0, -1]]]) <= DARK))
 
 
-def soft_object(plane: np.ndarray, lossy: bool) -> np.ndarray | str:
-    """Cuts one tone on black at half its height, as (H, W) booleans, or says why it cannot."""
+def soft_object(plane: np.ndarray, lossy: bool, fringe: int = 0) -> np.ndarray | str:
+    """Cuts one tone on black at half its height, as (H, W) booleans, or says why it cannot.
+
+    Flat areas up to ``fringe`` are background, where they would otherwise be a third tone.
+    """
     top = int(plane.max())
     if plane.dtype != np.uint8:
         return soft_object(np.rint(plane.clip(0) * (255 / max(top, 1))).astype(np.uint8), lossy)
@@ -124,14 +139,15 @@ def soft_object(plane: np.ndarray, lossy: bool) -> np.ndarray | str:
         if top and np.ptp(cv2.blur(plane, (9, 9))) >= top / 2:
             return "lossy compression has mixed up its labels"
         return np.zeros(plane.shape, bool)
-    tone = 255 if top >= LIGHT else int(np.median(plane[plane > top // 2])) if lossy else top
+    tone = 255 if top >= LIGHT else int(np.percentile(plane[plane > top // 2], 50 if lossy else 90))
     dark, light = max(tone // 8, DARK // 2), tone - tone // 8
     bright, between = count_within(plane, light, 255), count_within(plane, dark + 1, light - 1)
     smaller_part = min(bright, plane.size - bright - between)
     if between > min(plane.size / 4, max(2 * smaller_part, plane.size / 50)):
         return "it is full of mid-tones, like a photo or a probability map"
-    if between > bright / 20:
-        spread = cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
-        if count_within(plane * (spread <= tone // 32), dark + 1, light - 1) > bright / 20:
-            return "it has flat areas of a third tone"
+    if tone / 2 < plane.min() < top - DARK // 2:
+        return NO_BACKGROUND
+    third_tone = max(dark, fringe) + 1, light - 1
+    if between > bright / 20 and _count_level(plane, lossy * tone // 32, *third_tone) > bright / 20:
+        return "it has flat areas of a third tone"
     return plane > (tone + 1) // 2

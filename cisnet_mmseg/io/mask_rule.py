@@ -6,13 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError
-from .mask_contents import VOC_VOID, Contents, Kind, black_border, contents_of, soft_object
+from .mask_contents import (
+    NO_BACKGROUND,
+    VOC_VOID,
+    Contents,
+    Kind,
+    black_border,
+    contents_of,
+    soft_object,
+)
 from .mask_files import DARK, LIGHT, MaskFile, decode_mask
 from .mask_values import IGNORE, MaskValues
 
 LEAST_BLACK = 0.25  # the share of their borders that masks in colour must have in black
 NOT_ON_BLACK = "it is in colour, and its background is not black"
-_NO_BACKGROUND = "it has several values, and no background of 0 or black"
+FRINGE = 112  # the brightest of the greys that CVC-ClinicDB has in its backgrounds
 _WITH_255 = (Kind.CLASSES_AND_255, Kind.GREYS_AND_255)
 
 
@@ -55,7 +63,7 @@ class MaskRule:
         if min(values) < 0:
             return "it has negative values"
         if 0 not in values and len(values) > 1 and not values <= self.objects:
-            return _NO_BACKGROUND
+            return NO_BACKGROUND
         if kind is Kind.WHITE and Kind.CLASSES in self.kinds and not self.white:
             return "the folder's other masks hold class indices, so 255 may be 'ignore'"
         if kind in (Kind.CLASSES, Kind.CLASSES_AND_255) and self.white == "object":
@@ -71,15 +79,16 @@ class MaskRule:
         labels = self.named.labels(mask)
         held = mask.colours if mask.form == "colours" and mask.colours is not None else mask.plane
         if labels.all() and len(rest := held[labels == 1]) and (rest != rest[0]).any():
-            return _NO_BACKGROUND
+            return NO_BACKGROUND
         return labels
 
     def _labels(self, mask: MaskFile, found: Contents) -> np.ndarray | str:
         plane, values, kind = found
-        is_fringe = kind is Kind.GREYS_AND_255 or (kind in _WITH_255 and 1 not in values)
-        if self.white == "published" and is_fringe and mask.form == "numbers":
-            kind = Kind.SOFT
-        elif kind is Kind.SOFT and self.white == "ignored" and 255 in values and not mask.lossy:
+        is_white = mask.form == "numbers" and 128 < max(values) <= 255
+        has_class_1 = kind is Kind.CLASSES_AND_255 and 1 in values
+        if self.white == "published" and is_white and kind is not Kind.WHITE and not has_class_1:
+            return soft_object(plane, mask.lossy, FRINGE)
+        if kind is Kind.SOFT and self.white == "ignored" and 255 in values and not mask.lossy:
             are_thin_classes = max(values - {255}) <= DARK
             kind = Kind.CLASSES_AND_255 if are_thin_classes else Kind.GREYS_AND_255
         if kind is Kind.SOFT:

@@ -27,6 +27,7 @@ class _Seen(NamedTuple):
 
     name: str  #: with its values, for messages
     kind: Kind
+    form: str
     values: frozenset[int]  #: empty for soft edges
     black_border: float | None  #: None unless it is in colour
 
@@ -72,7 +73,7 @@ def choose_rule(
     if quirk is not None:
         return replace(rule, white="published")
     if white == "unclear":
-        classes = kinds.get(Kind.CLASSES_AND_255) or kinds[Kind.CLASSES]
+        classes = kinds.get(Kind.CLASSES_AND_255) or kinds.get(Kind.CLASSES) or kinds[Kind.IDS]
         raise unclear(kinds[Kind.WHITE], f"{classes} holds class indices, so 255 may be 'ignore'")
     faults = [seen.values and rule.fault(seen.kind, seen.values) for seen in sample]
     if faults and all(faults):
@@ -106,8 +107,8 @@ def _look_at(mask: MaskFile) -> _Seen:
     border = black_border(plane) if mask.form == "colours" else None
     if kind is Kind.SOFT:
         is_white = mask.form == "numbers" and max(values) >= LIGHT
-        return _Seen(name, Kind.WHITE if is_white else kind, frozenset(), border)
-    return _Seen(name, kind, values, border)
+        return _Seen(name, Kind.WHITE if is_white else kind, mask.form, frozenset(), border)
+    return _Seen(name, kind, mask.form, values, border)
 
 
 def _meaning_of_255(sample: list[_Seen]) -> str:
@@ -123,7 +124,9 @@ def _meaning_of_255(sample: list[_Seen]) -> str:
         return "ignored"
     if not count[Kind.WHITE]:
         return ""
-    return "unclear" if count[Kind.CLASSES] or count[Kind.CLASSES_AND_255] else "object"
+    in_palettes = {Kind.WHITE, Kind.IDS} <= {seen.kind for seen in sample if seen.form == "indices"}
+    has_classes = count[Kind.CLASSES] or count[Kind.CLASSES_AND_255] or in_palettes
+    return "unclear" if has_classes else "object"
 
 
 def _divides_any(named: MaskValues, files: Sequence[str]) -> bool:

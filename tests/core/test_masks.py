@@ -190,6 +190,7 @@ NO_MASKS = {
     "grey photo.png": photo()[..., 0],
     "night photo.png": np.where(M, photo()[..., 0] // 2 + 40, 0).astype(np.uint8),
     "0-1.jpg": paint(1, 0),
+    "white on nearly white.jpg": paint(255, 228),
     "0-15.jpg": paint(15, 0),
     "three tones.jpg": paint(halves(128, 255), 0),
     "thin class.png": paint(255, 0) + (np.indices(SHAPE)[0] == 36),
@@ -200,6 +201,11 @@ NO_MASKS = {
 def test_what_fits_no_rule_is_refused_by_name(name):
     with pytest.raises(InputError, match=f"Cannot tell the object in {name}"):
         read_mask(save(name, NO_MASKS[name]))
+
+
+def test_a_soft_mask_that_was_enlarged_in_blocks():
+    soft = cv2.GaussianBlur(paint(255, 0), (3, 3), 0.5).repeat(2, 0).repeat(2, 1)
+    np.testing.assert_array_equal(read_mask(save("a.png", soft)), M.repeat(2, 0).repeat(2, 1))
 
 
 def test_grey_masks_split_above_128():
@@ -215,6 +221,9 @@ def test_the_folder_says_what_a_mask_of_0_and_255_is():
     for others in ([paint(1, 0)], [white, white, bordered(1)]):
         with pytest.raises(InputError, match="255 may be 'ignore'"):
             read_folder([white, *others])
+    with pytest.raises(InputError, match="255 may be 'ignore'"):
+        read_folder([palette(x, BLACK, *[RED] * 255) for x in (white, M)])
+    assert (read_folder([white, palette(M, BLACK, RED)]) == M).all()
     assert (read_folder([white, paint(1, 0)], object_values=[1, 255]) == M).all()
 
 
