@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError, features
 from PIL.MpoImagePlugin import MpoImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
@@ -53,11 +53,13 @@ def _open(file: IO[bytes], name: str) -> Image.Image:
         return BandedTiff(file, name) if loses_samples(image) else image
     except UnidentifiedImageError:
         file.seek(0)
-        start = file.read(8)
+        start = file.read(12)
         file.seek(0)
     if start[:4] in TIFF_STARTS:
         return BandedTiff(file, name)
-    if start[4:] == b"ftyp":
+    if start[4:11] == b"ftypavi" and not features.check("avif"):
+        raise ImageError(f"{name} is AVIF, which this Pillow lacks. Install Pillow's own wheel.")
+    if start[4:8] == b"ftyp":
         # Registering the plugin would change what the host program's Pillow opens.
         from pi_heif import HeifImageFile
 

@@ -1,7 +1,5 @@
 """The TIFFs whose samples Pillow cannot give: deep or float colour, and bands tagged as grey."""
 
-import zlib
-
 import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageFile
@@ -21,6 +19,11 @@ def loses_samples(image: Image.Image) -> bool:
     return photometric == _GREY or (photometric == _RGB and bits[0] > 8)
 
 
+def _unreadable(error: Exception) -> OSError:
+    """A failing disk stays what it is, and anything else is the file's fault."""
+    return error if isinstance(error, OSError) else OSError(error)
+
+
 class BandedTiff(ImageFile.ImageFile):
     """A TIFF of grey or colour samples of any type, which :meth:`samples` gives as stored."""
 
@@ -34,8 +37,9 @@ class BandedTiff(ImageFile.ImageFile):
         try:
             pages = tifffile.TiffFile(self.fp).pages
             self._page = page = pages.first
-        except tifffile.TiffFileError as error:
-            raise OSError(error) from error
+            self.n_frames = sum(not (p.aspage().is_reduced or p.aspage().is_mask) for p in pages)
+        except Exception as error:  # tifffile fails in many ways on damaged tags
+            raise _unreadable(error) from error
         if page.dtype is None or not page.size:
             raise OSError("its header is damaged")
         if (
@@ -46,7 +50,6 @@ class BandedTiff(ImageFile.ImageFile):
         ):
             raise self._needs_conversion(f"has {page.samplesperpixel} bands of {page.dtype}")
         self._mode, self._size = "RGB", (page.imagewidth, page.imagelength)
-        self.n_frames = sum(not (p.aspage().is_reduced or p.aspage().is_mask) for p in pages)
         self._orientation = int(page.tags.valueof(ExifTags.Base.Orientation, 1))
         exif = Image.Exif()
         exif[ExifTags.Base.Orientation] = self._orientation
@@ -57,9 +60,9 @@ class BandedTiff(ImageFile.ImageFile):
         page = self._page
         try:
             pixels = page.asarray()
-        except (ValueError, NotImplementedError, ImportError, zlib.error) as error:
+        except Exception as error:
             if "imagecodecs" not in str(error):
-                raise OSError(error) from error
+                raise _unreadable(error) from error
             pixels = self._decode_with_opencv()
         if page.axes == "SYX":
             pixels = np.moveaxis(pixels, 0, 2)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, features
 
 from cisnet_mmseg.errors import InputError
 from cisnet_mmseg.io.folders import list_pictures
@@ -46,17 +46,27 @@ IMAGES = {
         RGB,
         0,
     ),
-    "12-bit lzw.tif": (lambda p: cv2.imwrite(str(p), RGB[..., ::-1] * np.uint16(16)), RGB, 1),
-    "12-bit rgb.png": (lambda p: cv2.imwrite(str(p), RGB[..., ::-1] * np.uint16(16)), RGB, 1),
+    "12-bit lzw.tif": (
+        lambda p: cv2.imwrite(str(p), RGB[..., ::-1].astype(np.uint16) * 16),
+        RGB,
+        1,
+    ),
+    "12-bit rgb.png": (
+        lambda p: cv2.imwrite(str(p), RGB[..., ::-1].astype(np.uint16) * 16),
+        RGB,
+        1,
+    ),
     "white is 0.tif": (
         lambda p: tifffile.imwrite(p, ~(RGB[..., 0] * np.uint16(257)), photometric="miniswhite"),
         GREY,
         0,
     ),
-    "12-bit grey.jp2": (lambda p: save(p, RGB[..., 0] * np.uint16(16)), GREY, 1),
+    "12-bit grey.jp2": (lambda p: save(p, RGB[..., 0].astype(np.uint16) * 16), GREY, 1),
     "12-bit rgb.jp2": (
         lambda p: cv2.imwrite(
-            str(p), RGB[..., ::-1] * np.uint16(16), [cv2.IMWRITE_JPEG2000_COMPRESSION_X1000, 1000]
+            str(p),
+            RGB[..., ::-1].astype(np.uint16) * 16,
+            [cv2.IMWRITE_JPEG2000_COMPRESSION_X1000, 1000],
         ),
         RGB,
         1,
@@ -75,6 +85,8 @@ IMAGES = {
 
 @pytest.mark.parametrize("name", IMAGES)
 def test_every_kind_of_image_gives_rgb(name):
+    if name.endswith(".avif") and not features.check("avif"):
+        pytest.skip("this build of Pillow has no AVIF")
     write, expected, tolerance = IMAGES[name]
     write(Path(name))
     image = read_image(name)
@@ -130,6 +142,21 @@ def test_damaged_files_are_read_or_refused(suffix):
     assert refused > 30
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_damaged_bands_are_read_or_refused(caplog):
+    caplog.set_level("CRITICAL", "tifffile")
+    bands("a.tif", RGB * np.uint16(257))
+    rng, whole, refused = np.random.default_rng(0), np.fromfile("a.tif", np.uint8), 0
+    for _ in range(300):
+        damaged = whole.copy()
+        damaged[rng.integers(250, size=2)] = rng.choice([0, 1, 2, 3, 5, 8, 255], 2)
+        try:
+            assert read_image(damaged.tobytes()).shape[2] == 3
+        except InputError:
+            refused += 1
+    assert 30 < refused < 300
+
+
 def test_a_damaged_tiff_prints_nothing_beside_its_error():
     content = bytearray(save("bad.tif", RGB).read_bytes())
     content[8], content[12] = 200, 99  # the number of tags, and the first one's type
@@ -152,7 +179,9 @@ def test_maps_in_other_depths_give_the_same_levels():
     for pixels in (levels, GREY, levels * np.uint16(257), Image.fromarray(levels).convert("P")):
         np.testing.assert_array_equal(read_map(save("map.png", pixels)), levels)
     for scale in (1, 4, 16):
-        np.testing.assert_array_equal(read_map(save("map.png", levels * np.uint16(scale))), levels)
+        np.testing.assert_array_equal(
+            read_map(save("map.png", levels.astype(np.uint16) * scale)), levels
+        )
     cv2.imwrite("map.png", GREY.astype(np.uint16))
     np.testing.assert_array_equal(read_map("map.png"), levels)
     np.testing.assert_array_equal(read_map(save("map.png", M.astype(np.uint16))) > 0, M)
@@ -165,13 +194,13 @@ def test_maps_in_other_depths_give_the_same_levels():
 
 DEEP = {
     "8 in 16": lambda x: x.astype(np.uint16),
-    "10 bits": lambda x: x * np.uint16(4),
-    "12 bits": lambda x: x * np.uint16(16),
-    "14 bits": lambda x: x * np.uint16(64),
+    "10 bits": lambda x: x.astype(np.uint16) * 4,
+    "12 bits": lambda x: x.astype(np.uint16) * 16,
+    "14 bits": lambda x: x.astype(np.uint16) * 64,
     "a hot pixel": lambda x: np.where(
-        np.indices(x.shape).any(axis=0), x * np.uint16(16), np.uint16(65535)
+        np.indices(x.shape).any(axis=0), x.astype(np.uint16) * 16, np.uint16(65535)
     ),
-    "thermal": lambda x: x * np.uint16(3) + np.uint16(29_300),
+    "thermal": lambda x: x.astype(np.uint16) * 3 + np.uint16(29_300),
     "degrees": lambda x: x / np.float32(10) - 5,
     "signed": lambda x: x.astype(np.int16) * 8 - 1000,
     "float to 255": lambda x: x.astype(np.float32),
