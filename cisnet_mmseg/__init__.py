@@ -7,9 +7,8 @@ once if that is loaded already, and otherwise as soon as it is.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-import wrapt
-
 from .errors import ImageError, InputError, ModelError, StorageError
+from .import_hook import when_imported
 
 if TYPE_CHECKING:
     from .inference.prediction import Prediction
@@ -54,6 +53,8 @@ def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
 
 
-@wrapt.when_imported("mmseg")
-def _register(_: object) -> None:
+def _register() -> None:
     import_module(".registration", __name__).register()
+
+
+when_imported("mmseg", _register)

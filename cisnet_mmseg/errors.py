@@ -1,4 +1,4 @@
-"""The errors that a user can put right."""
+"""The errors that a user can put right, and the text of their messages."""
 
 import errno
 from collections.abc import Iterable, Iterator
@@ -44,6 +44,11 @@ def storage_faults(path: object) -> Iterator[None]:
             raise
         cause = f"{error.strerror}. Check the disk and its free space"
         raise StorageError(error.errno, cause, str(path)) from error
+
+
+def printable(text: str) -> str:
+    """``text`` with control characters and undecodable bytes spelled out."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def listing(items: Iterable[object], most: int = 20) -> str:

@@ -14,12 +14,11 @@ from ..data.pairing import pair_folders
 from ..data.pairs import LEAVE_OUT, NO_OBJECTS, Pairing, Source, describe
 from ..data.root import DataRoot
 from ..data.splits import ONE_SCENE, OWN_DATA_HOLDOUT, hold_out_own
-from ..errors import InputError, listing
+from ..errors import InputError, listing, printable
 from ..io.atomic import write_atomically
 from ..io.images import read_image
 from ..parallel import default_workers
 from ..reports.sheet import Tile, check_sheet, draw_sheet, overlay
-from ..reports.summary import printable
 from .data_options import add_data_arguments, add_holdout_arguments, data_options
 from .options import add_overwrite_argument
 

@@ -7,6 +7,7 @@ import signal
 import sys
 from typing import Any
 
+from ..errors import printable
 from ..process import own_the_process
 
 
@@ -55,5 +56,5 @@ def _terminate(*_: Any) -> None:
 
 def say_error(command: str, message: str) -> None:
     """Prints a message in which no file's name can steer the terminal."""
-    shown = (c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in message)
-    print(f"cisnet {command}: {''.join(shown)}", file=sys.stderr)
+    lines = map(printable, f"cisnet {command}: {message}".split("\n"))
+    print(*lines, sep="\n", file=sys.stderr)

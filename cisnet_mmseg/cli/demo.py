@@ -7,6 +7,7 @@ from typing import Any
 from ..data.synthetic import scene_files
 from ..io.images import read_image, read_map
 from ..io.outputs import OutputFolder
+from ..process import importing
 from ..reports.sheet import draw_sheet
 from .options import add_device_argument, add_overwrite_argument, positive
 
@@ -31,7 +32,8 @@ def run(args: argparse.Namespace) -> None:
     for path, content in files.items():
         outputs.write(path, content)
 
-    from ..apis import DataOptions, test, train
+    with importing():
+        from ..apis import DataOptions, test, train
 
     shared: dict[str, Any] = dict(data=DataOptions(data), work_dir=work, device=args.device)
     train(CONFIG, options={"train_cfg.max_epochs": args.epochs}, **shared)

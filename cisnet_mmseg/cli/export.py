@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from ..process import importing
 from .options import add_model_arguments, add_overwrite_argument, positive
 
 
@@ -24,7 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..apis import export
+    with importing():
+        from ..apis import export
 
     print("Exporting on the CPU in float32.", file=sys.stderr)
     settings = dict(backbone=args.backbone, int8=args.int8, samples=args.samples)

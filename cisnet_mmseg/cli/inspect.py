@@ -12,6 +12,7 @@ from ..inference.network import to_probability
 from ..io.atomic import write_atomically
 from ..io.images import read_image
 from ..io.levels import to_levels
+from ..process import importing
 from ..reports.sheet import check_sheet, draw_sheet, overlay, shrink
 from ..zoo.source import ModelSource
 from .options import add_device_argument, add_model_arguments, add_overwrite_argument
@@ -29,9 +30,10 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"Cannot write {args.out}. Name a .png that is not the image.")
     check_sheet(args.out, args.overwrite)
     rgb = read_image(args.image)
-    from ..apis.load import load_model
-    from ..apis.torch_network import as_network
-    from ..models.inspection import trace_head
+    with importing():
+        from ..apis.load import load_model
+        from ..apis.torch_network import as_network
+        from ..models.inspection import trace_head
 
     loaded = load_model(ModelSource.find(args.model, args.checkpoint, args.backbone), args.device)
     model, logits = as_network(loaded), []

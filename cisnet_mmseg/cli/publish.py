@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from ..process import importing
 from .options import add_overwrite_argument
 
 
@@ -16,7 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..apis import publish
+    with importing():
+        from ..apis import publish
 
     settings = dict(config=args.config, name=args.name, licence=args.licence)
     found = publish(args.checkpoint, args.out, overwrite=args.overwrite, **settings)

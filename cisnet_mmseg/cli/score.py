@@ -3,13 +3,13 @@
 import argparse
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, printable
 from ..io.atomic import write_atomically
 from ..io.folders import PICTURE_SUFFIXES
 from ..io.outputs import OutputFolder, check_named
 from ..metrics import KEYS, PAPER_MEASURES, check_measures
 from ..parallel import default_workers
-from ..reports.summary import Summary, check_baseline, printable
+from ..reports.summary import Summary, check_baseline
 from ..reports.text import interval_tables, score_table
 from ..reports.write import FORMATS, check_report, write_report
 from ..scoring.plan import plan

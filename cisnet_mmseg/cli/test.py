@@ -2,6 +2,7 @@
 
 import argparse
 
+from ..process import importing
 from .options import add_overwrite_argument
 from .run_options import add_run_arguments, run_settings
 
@@ -22,7 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     settings = run_settings(args)
-    from ..apis import test
+    with importing():
+        from ..apis import test
 
     keys = ("out", "edges", "report", "overwrite", "tta", "show", "show_dir", "wait_time")
     test(args.model, args.checkpoint, **{key: getattr(args, key) for key in keys}, **settings)

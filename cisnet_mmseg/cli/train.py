@@ -2,6 +2,7 @@
 
 import argparse
 
+from ..process import importing
 from .data_options import add_holdout_arguments
 from .run_options import add_run_arguments, run_settings
 
@@ -19,7 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     settings = run_settings(args)
-    from ..apis import train
+    with importing():
+        from ..apis import train
 
     own = {key: getattr(args, key) for key in ("load_from", "resume", "holdout", "amp")}
     train(args.config, **own, **settings)

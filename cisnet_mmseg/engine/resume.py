@@ -12,7 +12,7 @@ from mmseg.registry import HOOKS
 from ..errors import InputError, listing
 from ..zoo.config_text import parse_config
 from ..zoo.shipped import latest_checkpoint
-from .weight_files import dataset_meta_of
+from .weight_files import dataset_meta_of, state_of
 from .wrappers import training_digests
 
 #: The parts of a config that decide what a run learns.
@@ -40,6 +40,7 @@ class ResumeHook(Hook):
     def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
         if not runner._resume or isinstance(runner._train_loop, dict | None):
             return
+        state_of(checkpoint, str(runner._load_from))  # refuses what is no checkpoint
         meta = checkpoint.get("meta", {})
         if not (before := parse_config(meta.get("cfg"))) or "epoch" not in meta:
             return

@@ -42,7 +42,8 @@ def open_model(
 
         def write(path: Path) -> None:
             _log.info("Converting the model for %s. Later uses will not have to wait.", chosen)
-            from ..apis.exporting import write_export
+            with importing():
+                from ..apis.exporting import write_export
 
             write_export(source, path, only_our_parts=not runtime)
 
@@ -53,7 +54,8 @@ def open_model(
             if runtime:
                 raise
             _log.info("%s", str(error).partition("\n")[0])
-    from ..apis.torch_network import open_in_torch
+    with importing():
+        from ..apis.torch_network import open_in_torch
 
     return open_in_torch(source, device, threads)
 

@@ -5,8 +5,9 @@ import io
 import json
 from collections.abc import Iterable, Sequence
 
+from ..errors import printable
 from ..metrics import CURVES, KEYS, MEASURES
-from .summary import Summary, printable
+from .summary import Summary
 
 
 def scores_json(summary: Summary) -> str:

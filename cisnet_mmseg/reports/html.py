@@ -8,11 +8,12 @@ import cv2
 import jinja2
 import numpy as np
 
+from ..errors import printable
 from ..io.images import read_image
 from ..metrics import CURVES, KEYS, LOWER_IS_BETTER
 from ..scoring.run import read_map_for
 from ..scoring.tally import SetScores
-from .summary import Summary, arrow, printable
+from .summary import Summary, arrow
 
 WORST = 6
 THUMBNAIL = 240

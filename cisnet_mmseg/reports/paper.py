@@ -2,8 +2,9 @@
 
 import re
 
+from ..errors import printable
 from ..metrics import LOWER_IS_BETTER
-from .summary import Summary, arrow, printable
+from .summary import Summary, arrow
 
 _LATEX = {
     **{c: f"\\{c}" for c in "&%$#_{}"},

@@ -101,8 +101,3 @@ def check_baseline(baseline: str | None, methods: Sequence[str]) -> None:
 def arrow(key: str) -> str:
     """Points to the better end of a measure."""
     return "↓" if key in LOWER_IS_BETTER else "↑"
-
-
-def printable(text: str) -> str:
-    """``text`` with control characters and undecodable bytes spelled out."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

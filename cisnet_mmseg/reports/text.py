@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from .summary import Summary, printable
+from ..errors import printable
+from .summary import Summary
 
 
 def score_table(summary: Summary) -> str:

@@ -50,6 +50,9 @@ class Description:
     def settings(self) -> dict[str, Any]:
         """A config's ``model`` that builds the network."""
         model = copy.deepcopy(self.model)
+        backbone = model.get("backbone")
+        if isinstance(backbone, dict) and str(backbone.get("type")).endswith("TIMMBackbone"):
+            backbone["pretrained"] = False  # MMSegmentation's own downloads by default
         heads = model["decode_head"]
         for head in heads if isinstance(heads, list) else [heads]:
             # Prediction uses no loss, but the stock default is refused for one channel.

@@ -120,6 +120,15 @@ def test_another_backbone_of_the_same_shapes_is_refused(frozen, capsys):
     assert "other weights" in refusal(capsys, "test", frozen.config, frozen.checkpoint, *options)
 
 
+def test_mmsegs_own_timm_backbone_downloads_nothing(run):
+    cfg = read_config(run.config)
+    cfg.model.backbone.update(type="TIMMBackbone", pretrained=False)
+    write_weights(
+        load(run.checkpoint), Path("w.safetensors"), Description.of_config(cfg, "", "", 0.5)
+    )
+    assert Predictor("w.safetensors", runtime="torch")(run.photos[0]).mask.any()
+
+
 def test_the_hub_is_asked_for_the_pinned_revision():
     with pytest.raises(ModelError, match=r"lvd142m@4610ca14\w{32} was asked for"):
         Predictor("small", runtime="torch")
