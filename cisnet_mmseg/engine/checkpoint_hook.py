@@ -31,12 +31,16 @@ class PlainCheckpointHook(CheckpointHook):
 
     def before_train(self, runner: Runner) -> None:
         super().before_train(runner)
-        for path in Path(self.out_dir).glob(f"{PARTIAL}*"):  # from a run that was killed
-            if path.is_file():  # an export's draft is a folder
-                path.unlink(missing_ok=True)
+        self._delete_unfinished()
         if runner.iter == 0:
             self._set_aside(runner)
         align_moments(runner)
+
+    @master_only  # another rank would delete what this one has begun to write meanwhile
+    def _delete_unfinished(self) -> None:
+        for path in Path(self.out_dir).glob(f"{PARTIAL}*"):  # from a run that was killed
+            if path.is_file():  # an export's draft is a folder
+                path.unlink(missing_ok=True)
 
     @master_only
     def _set_aside(self, runner: Runner) -> None:

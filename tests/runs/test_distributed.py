@@ -93,7 +93,7 @@ def test_slurm_passes_the_arguments_on():
     Path("srun").chmod(0o755)
     path = f"{Path.cwd()}{os.pathsep}{os.environ['PATH']}"
     words = script(
-        "slurm.sh", "gpu", "job", "train", "my config.py", PATH=path, GPUS="8"
+        "slurm.sh", "gpu", "job", "train", "my config.py", PATH=path, GPUS="8", PORT=""
     ).splitlines()
     assert {"--partition=gpu", "--ntasks=8", "--gres=gpu:4", "--nodes=2"} <= set(words)
     assert 20000 <= int(words[0]) < 30000
