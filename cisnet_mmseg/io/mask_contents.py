@@ -86,6 +86,8 @@ def _flat_kind(mask: MaskFile, plane: np.ndarray, values: frozenset[int]) -> Kin
         return Kind.IDS
     if not are_classes and len(others) > 1 and _is_rim(plane):
         return Kind.SOFT
+    if mask.form == "numbers" and are_classes and min(others) > 3 and _is_backdrop(plane):
+        return Kind.SOFT
     if len(others) > LIGHT:  # ids that count up through 255
         return Kind.IDS
     return Kind.CLASSES_AND_255 if are_classes else Kind.GREYS_AND_255
@@ -95,6 +97,20 @@ def _is_rim(plane: np.ndarray) -> bool:
     """Whether the greys only edge the white, as in a soft mask that was enlarged in blocks."""
     is_mostly_white = count_within(plane, 1, 254) < count_within(plane, 255, 255)
     return is_mostly_white and not _count_level(plane, 0, 1, 254)
+
+
+def _is_backdrop(plane: np.ndarray) -> bool:
+    """Whether the dark greys lie along the frame behind a solid white shape, as in endoscopy.
+
+    A class with "ignore" is the other way round: its white is an outline, or reaches the frame.
+    """
+    frame = _frame(plane)
+    is_solid = 2 * _count_level(plane, 0, 255, 255) > count_within(plane, 255, 255)
+    return bool(is_solid and frame.max() < 255 and np.mean(frame > 0) > 0.25)
+
+
+def _frame(plane: np.ndarray) -> np.ndarray:
+    return np.concatenate([*plane[[0, -1]], *plane.T[[0, -1]]])
 
 
 def _count_level(plane: np.ndarray, noise: int, low: int, high: int) -> int:
@@ -124,7 +140,7 @@ def _is_flat(plane: np.ndarray) -> bool:
 
 def black_border(plane: np.ndarray) -> float:
     """Gives the share of an (H, W) mask's outermost pixels that are black."""
-    return float(np.mean(np.concatenate([*plane[[0, -1]], *plane.T[[0, -1]]]) <= DARK))
+    return float(np.mean(_frame(plane) <= DARK))
 
 
 def soft_object(plane: np.ndarray, lossy: bool, fringe: int = 0) -> np.ndarray | str:

@@ -52,6 +52,7 @@ ENCODINGS = {
     "noise.png": lambda p: save(p, noisy()),
     "noise.jpg": lambda p: save(p, np.dstack([noisy()] * 3), quality=90),
     "fringe.tif": lambda p: save(p, paint(255, 0) + EDGE * np.uint8(112)),
+    "dark backdrop.tif": lambda p: save(p, paint(255, halves(11, 0))),
     "noisy backdrop.tif": lambda p: save(
         p, np.where(EDGE, noisy() * 12, paint(255, halves(11, 0)))
     ),
