@@ -7,6 +7,7 @@ from typing import Any
 from mmengine.config import Config
 
 from ..data.options import datasets
+from ..engine.contradictions import contradictions
 from ..engine.weight_files import description_of, read_checkpoint, state_of
 from ..errors import ModelError
 from ..io import StrPath
@@ -38,9 +39,13 @@ def config_for(name: StrPath, weights: str | None) -> Any:
     cfg = read_config(name)
     earlier = VERSION_1_MODELS.get(str(name))
     if earlier and weights and DESCRIPTION_KEY not in read_checkpoint(weights).get("meta", {}):
-        losses = cfg.model.decode_head.loss_decode
-        _adopt(cfg, earlier)
-        cfg.model.decode_head.loss_decode = losses
+        today = Description.of_config(cfg, earlier.name, earlier.licence, earlier.threshold)
+        if any(contradictions(today.model, earlier.model)) or (
+            today.preprocessing != earlier.preprocessing
+        ):
+            losses = cfg.model.decode_head.loss_decode
+            _adopt(cfg, earlier)
+            cfg.model.decode_head.loss_decode = losses
     return cfg
 
 
