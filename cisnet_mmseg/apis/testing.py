@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -92,19 +93,19 @@ def test(
         for dataset in datasets(cfg, ("test_dataloader",)):
             dataset.pipeline = cfg.tta_pipeline
         cfg.model = dict(cfg.tta_model, module=cfg.model)
-    with running(cfg, device) as runner:
-        _check_outputs(runner, overwrite)
+    theirs = [(m.get("output_dir"), "*.png") for m in _metrics(cfg) if m.type != "CODMetric"]
+    with ExitStack() as stack:
+        for folder, pattern in [*theirs, (show_dir, "vis_data/vis_image/*.png")]:
+            if folder:
+                stack.enter_context(
+                    OutputFolder(Path(folder), overwrite).filled_by_a_library(pattern)
+                )
+        runner = stack.enter_context(running(cfg, device))
+        dataset = runner.test_dataloader.dataset
+        for metric in runner.test_evaluator.metrics:
+            if isinstance(metric, CODMetric):
+                metric.check_outputs([dataset.get_data_info(i) for i in range(len(dataset))])
         return runner.test()
-
-
-def _check_outputs(runner: Any, overwrite: bool) -> None:
-    dataset = runner.test_dataloader.dataset
-    for metric in runner.test_evaluator.metrics:
-        if isinstance(metric, CODMetric):
-            metric.check_outputs([dataset.get_data_info(i) for i in range(len(dataset))])
-        elif (folder := getattr(metric, "output_dir", None)) and not overwrite:
-            # A stock metric keeps no record of what it wrote.
-            OutputFolder(Path(folder)).check(Path(folder).glob("*.png"))
 
 
 def _metrics(cfg: Any) -> list[Any]:

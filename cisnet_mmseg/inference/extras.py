@@ -9,12 +9,12 @@ from typing import Any
 
 from ..errors import InputError
 
-#: The extra that brings each package, and what that extra installs.
+#: What to install for each optional package, as its extra in pyproject.toml does.
 EXTRAS = {
-    "onnx": ("onnx", ["onnx", "onnxruntime"]),
-    "onnxruntime": ("onnx", ["onnx", "onnxruntime"]),
-    "openvino": ("openvino", ["onnx", "openvino"]),
-    "nncf": ("int8", ["onnx", "openvino", "nncf"]),
+    "onnx": "onnx onnxruntime",
+    "onnxruntime": "onnx onnxruntime",
+    "openvino": "onnx openvino",
+    "nncf": "onnx openvino nncf",
 }
 
 
@@ -26,10 +26,7 @@ def installed(*packages: str) -> bool:
 def import_extra(package: str) -> Any:
     """One of ``EXTRAS``, or an error that says how to get it."""
     if not installed(package):
-        raise InputError(
-            f"This needs {package}. Install it with: pip install {' '.join(EXTRAS[package][1])}\n"
-            f"In a checkout, pip install '.[{EXTRAS[package][0]}]' does the same."
-        )
+        raise InputError(f"This needs {package}. Install it with: pip install {EXTRAS[package]}")
     # These report to their makers from the moment of import, and stay in the process.
     if package == "onnxruntime":
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -62,9 +62,24 @@ class OutputFolder:
             if not self.may_write(path):  # it may have been edited while the job ran
                 raise InputError(f"{path} is not this program's output, or was changed. {REMEDY}")
             # Recorded ahead of the rename, so that a kill leaves no output unrecorded.
-            if not self._knows(mark := self._mark(path, partial)):
-                with (self.root / LEDGER).open("ab") as ledger:
-                    ledger.write(b"%016x\n" % mark)
+            self._record(path, partial)
+
+    @contextmanager
+    def filled_by_a_library(self, pattern: str) -> Iterator[None]:
+        """Holds a library that names its own files to the rule, for all that match ``pattern``."""
+        before = {path: path.stat().st_mtime_ns for path in self.root.glob(pattern)}
+        self.check(before)
+        try:
+            yield
+        finally:
+            for path in self.root.glob(pattern):
+                if path.stat().st_mtime_ns != before.get(path):
+                    self._record(path, path)
+
+    def _record(self, path: Path, file: Path) -> None:
+        if not self._knows(mark := self._mark(path, file)):
+            with (self.root / LEDGER).open("ab") as ledger:
+                ledger.write(b"%016x\n" % mark)
 
     def _knows(self, mark: int) -> bool:
         """Reads what was added to the ledger since, perhaps by another process."""

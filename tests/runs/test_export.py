@@ -103,7 +103,7 @@ def test_mistakes(frozen, monkeypatch, capsys):
     assert "torch runtime" in refusal(capsys, *export, "--model", "slide.py")
     assert ".xml" in refusal(capsys, *export, "--int8", frozen.data)
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    assert "pip install '.[onnx]'" in refusal(capsys, *export)
+    assert "pip install onnx onnxruntime" in refusal(capsys, *export)
 
 
 def test_the_runtime_depends_on_what_is_installed_and_on_no_job(frozen, monkeypatch, caplog):

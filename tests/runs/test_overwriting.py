@@ -33,6 +33,8 @@ IN_FOLDERS = [
     (f"predict {{photo}} --out o --json --runtime torch {MODEL}", "o/0000.objects.json"),
     ("test {config} {weights} --out o", "o/Demo/0003.png"),
     ("test {config} {weights} --report o", "o/table.tex"),
+    ("test {config} {weights} --show-dir o", "o/vis_data/vis_image/Demo_0000.png_0.png"),
+    ("test {config} {weights} --out o --cfg-options test_evaluator.type=IoUMetric", "o/0001.png"),
     (f"{SCORE} --report o", "o/scores.json"),
 ]
 
