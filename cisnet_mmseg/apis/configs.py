@@ -35,8 +35,14 @@ def own_description(checkpoint: dict, file: str) -> Description:
 
 
 def config_for(name: StrPath, weights: str | None) -> Any:
-    """Reads a config. Beside weights from 0.1.0, a shipped model's name means what it did then."""
+    """Reads a config, and applies :func:`match_weights`."""
     cfg = read_config(name)
+    match_weights(cfg, name, weights)
+    return cfg
+
+
+def match_weights(cfg: Any, name: StrPath, weights: str | None) -> None:
+    """Beside weights from 0.1.0, makes a shipped model's name mean what it did then."""
     earlier = VERSION_1_MODELS.get(str(name))
     if earlier and weights and DESCRIPTION_KEY not in read_checkpoint(weights).get("meta", {}):
         today = Description.of_config(cfg, earlier.name, earlier.licence, earlier.threshold)
@@ -46,7 +52,6 @@ def config_for(name: StrPath, weights: str | None) -> Any:
             losses = cfg.model.decode_head.loss_decode
             _adopt(cfg, earlier)
             cfg.model.decode_head.loss_decode = losses
-    return cfg
 
 
 def benchmark_config(description: Description) -> Any:

@@ -38,26 +38,40 @@ def configure(
     device: torch.device,
 ) -> None:
     """Applies the arguments that :func:`train` and :func:`test` share. ``name`` is the config's."""
+    options = options or {}
     cfg.launcher = launcher
-    for key in (
-        key for key in options or {} if key.endswith(("dataset.sets", "dataset.data_root"))
-    ):
-        for dataset in datasets(cfg, (key.partition(".")[0],)):
-            if dataset.get("sets") or key.endswith("sets"):
-                forget_own_images(dataset)
-    cfg.merge_from_dict(dict(options or {}))
+    _merge_options(cfg, options)
     if compiled:
         cfg.model.compiled = True
     cfg.work_dir = work_folder(cfg, name, work_dir, options)
     if data:
         data.apply(cfg)
-    for loader in LOADERS if device.type == "cuda" and cfg.get("workers_on_gpu") else ():
-        if cfg.get(loader) and f"{loader}.num_workers" not in (options or {}):
-            spare = min(cfg.workers_on_gpu, usable_cores())
-            cfg[loader].num_workers = cfg[loader].get("num_workers") or spare
+    _set_up_workers(cfg, options, device)
+    _add_missing_hooks(cfg)
+
+
+def _merge_options(cfg: Any, options: Mapping[str, Any]) -> None:
+    """An option that names data sets wins over the own images of a dumped config."""
+    for key in options:
+        if key.endswith(("dataset.sets", "dataset.data_root")):
+            for dataset in datasets(cfg, (key.partition(".")[0],)):
+                if dataset.get("sets") or key.endswith("sets"):
+                    forget_own_images(dataset)
+    cfg.merge_from_dict(dict(options))
+
+
+def _set_up_workers(cfg: Any, options: Mapping[str, Any], device: torch.device) -> None:
+    if device.type == "cuda" and cfg.get("workers_on_gpu"):
+        spare = min(cfg.workers_on_gpu, usable_cores())
+        for loader in LOADERS:
+            if cfg.get(loader) and f"{loader}.num_workers" not in options:
+                cfg[loader].num_workers = cfg[loader].get("num_workers") or spare
     if sys.platform == "darwin" and cfg.get("env_cfg", {}).get("mp_cfg"):
         cfg.env_cfg.mp_cfg.mp_start_method = "spawn"  # a forked worker can crash there
-    # A config need not inherit ours, and its run gets the same guarantees.
+
+
+def _add_missing_hooks(cfg: Any) -> None:
+    """A config need not inherit ours, and its run gets the same guarantees."""
     cfg.default_hooks = cfg.get("default_hooks") or {}
     hooks = [*cfg.default_hooks.values(), *(cfg.get("custom_hooks") or [])]
     present = {hook.get("type") for hook in hooks if hook}

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from ..errors import InputError
-from ..io.images import MOST_LOST, to_rgb
+from ..io.images import MOST_LOST, to_photo
 from ..io.jpeg import load_to_the_end
 from ..io.pictures import opened
 from ..parallel import default_workers, ordered_map
@@ -50,7 +50,7 @@ def _thumbnail(file: str) -> Thumbnail:
         with opened(file) as image:
             image.draft("L", (2 * SIDE, 2 * SIDE))
             grey = cv2.cvtColor(
-                to_rgb(load_to_the_end(image, MOST_LOST)[0], file), cv2.COLOR_RGB2GRAY
+                to_photo(load_to_the_end(image, MOST_LOST)[0]).rgb, cv2.COLOR_RGB2GRAY
             )
     except InputError:  # whoever reads it for its pixels names the fault
         grey = np.zeros((SIDE, SIDE), np.uint8)

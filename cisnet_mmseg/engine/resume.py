@@ -9,11 +9,12 @@ from mmengine.hooks import Hook
 from mmengine.runner import EpochBasedTrainLoop, Runner
 from mmseg.registry import HOOKS
 
+from ..data.options import as_texts
 from ..errors import InputError, listing
 from ..zoo.config_text import parse_config
 from ..zoo.shipped import latest_checkpoint
 from .weight_files import dataset_meta_of, state_of
-from .wrappers import training_digests
+from .wrappers import is_training, training_digests
 
 #: The parts of a config that decide what a run learns.
 _SCHEDULE = ("train_cfg", "optim_wrapper", "param_scheduler")
@@ -38,7 +39,7 @@ class ResumeHook(Hook):
             runner._load_from = str(latest) if latest else None
 
     def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
-        if not runner._resume or isinstance(runner._train_loop, dict | None):
+        if not (runner._resume and is_training(runner)):
             return
         state_of(checkpoint, str(runner._load_from))  # refuses what is no checkpoint
         meta = checkpoint.get("meta", {})
@@ -95,7 +96,7 @@ def _compare_data(runner: Runner, checkpoint: dict, before: dict, now: dict) -> 
     seen = set(dataset_meta_of(checkpoint).get("trained_on", "").split())
     images = set(training_digests(runner.train_dataloader.dataset))
     old, new = ((cfg.get("train_dataloader") or {}).get("dataset", {}) for cfg in (before, now))
-    old_sets, new_sets = ({*_as_list(x.get("sets"))} for x in (old, new))
+    old_sets, new_sets = (set(as_texts(x.get("sets") or [])) for x in (old, new))
     if (images and not images & seen) or (
         not images and (old.get("images") or (old_sets and not old_sets & new_sets))
     ):
@@ -105,7 +106,3 @@ def _compare_data(runner: Runner, checkpoint: dict, before: dict, now: dict) -> 
             "it with --load-from in another --work-dir."
         )
     return [f"{len(images - seen):,} training images are new"] if images - seen else []
-
-
-def _as_list(sets: Any) -> Any:
-    return [sets] if isinstance(sets, str) else sets or []

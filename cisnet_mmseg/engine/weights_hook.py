@@ -17,7 +17,7 @@ from ..zoo.formats import DESCRIPTION_KEY
 from .fit import check_settings, check_tensors, describe
 from .safe_loading import naming_failures, weights_only
 from .weight_files import dataset_meta_of, description_of, state_of
-from .wrappers import training_digests, unwrap
+from .wrappers import is_training, training_digests, unwrap
 
 
 @HOOKS.register_module()
@@ -54,7 +54,7 @@ class WeightsHook(Hook):
         state_of(checkpoint, name)
         stored = description_of(checkpoint, name)
         checkpoint.get("meta", {}).pop("config", None)  # Runner.resume would execute it
-        testing = isinstance(runner._train_loop, dict | None)  # training has built its loop by now
+        testing = not is_training(runner)
         whole, frozen = testing or runner._resume, isinstance(model.backbone, FrozenViT)
         if (settings := _model_settings(runner)) and (whole or frozen):
             check_settings(model, settings, stored, name, "" if whole else "backbone")

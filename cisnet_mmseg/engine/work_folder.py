@@ -11,6 +11,7 @@ from mmseg.registry import HOOKS
 from ..errors import InputError
 from ..io.outputs import OutputFolder
 from .cleanup import CleaningHook
+from .wrappers import is_training
 
 
 @HOOKS.register_module()
@@ -21,7 +22,7 @@ class WorkFolderHook(CleaningHook):
 
     @master_only
     def before_run(self, runner: Runner) -> None:
-        if isinstance(runner._train_loop, dict | None):  # training has built its loop by now
+        if not is_training(runner):
             return
         try:
             self.undo.enter_context(FileLock(Path(runner.work_dir, ".lock"), timeout=0))

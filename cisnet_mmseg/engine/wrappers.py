@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mmengine.runner import Runner
 from torch import nn
 
 
@@ -20,3 +21,8 @@ def training_digests(dataset: Any) -> list[str]:
         digest for part in getattr(dataset, "datasets", []) for digest in training_digests(part)
     ]
     return inner or getattr(dataset, "digests", [])
+
+
+def is_training(runner: Runner) -> bool:
+    """Whether the run is one of training. By a hook's first call, only that has built its loop."""
+    return not isinstance(runner._train_loop, dict | None)

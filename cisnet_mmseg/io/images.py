@@ -15,7 +15,7 @@ from . import StrPath
 from .deep import WHITES, alpha_to_eight_bits, deep_samples, to_eight_bits
 from .jpeg import load_to_the_end
 from .levels import to_levels
-from .pictures import count_frames, decoding, name_of, opened, upright
+from .pictures import count_frames, name_of, opened, upright
 
 CLEAR = 15  # the highest alpha at which a pixel counts as transparent
 BACKDROP = 128  # the grey of transparent pixels, against which both black and white show
@@ -56,12 +56,6 @@ def read_photo(source: StrPath | bytes) -> Photo:
         elif image is file and (frames := count_frames(image)) > 1:
             _log.warning("%r has %d frames. Only the first is used.", name, frames)
     return photo
-
-
-def to_rgb(image: Image.Image, name: StrPath) -> np.ndarray:
-    """Gives what :func:`read_image` does, for an open image that errors call ``name``."""
-    with decoding(str(name)):
-        return to_photo(image).rgb
 
 
 def to_photo(image: Image.Image) -> Photo:
