@@ -1,70 +1,86 @@
-"""A model on what CAMO lacks: small objects among clutter, and scenes with no object.
+"""A model on what CAMO lacks: empty scenes, small objects among clutter, and night shots.
 
-python -m benchmarks.hard_scenes DATA_ROOT [--model MODEL] [--checkpoint FILE] [--holdout SHARE]
-
-An empty scene is the widest strip beside a test image's object, if that is a third of the image.
-A cluttered one is a test image in a random cell of a 3 x 3 grid of other images' empty scenes.
+python -m benchmarks.hard_scenes DATA_ROOT [--model MODEL] [--search LEVEL] [--holdout SHARE]
 """
 
 import argparse
 from pathlib import Path
 
-import cv2
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
-from cisnet_mmseg import Predictor
-from cisnet_mmseg.data.root import DataRoot
-from cisnet_mmseg.data.splits import hold_out
-from cisnet_mmseg.io.images import read_image
-from cisnet_mmseg.io.masks import resize_mask
+from cisnet_mmseg import Prediction, Predictor
 from cisnet_mmseg.metrics import PAPER_MEASURES, score_map
+from cisnet_mmseg.metrics.detection import auc
 
-CELL = 256
-GRIDS = 60  # at least
+from .scenes import Scene, make_scenes
 
-
-def empty_strip(image: np.ndarray, mask: np.ndarray) -> np.ndarray | None:
-    x, y, w, h = cv2.boundingRect(mask)
-    strip = max(image[:y], image[y + h :], image[:, :x], image[:, x + w :], key=np.size)
-    return strip.copy() if 3 * strip.size >= image.size else None
+BINS = 10
+#: The kinds that are real photos, on which the score's calibration is measured.
+REAL = ("CAMO", "CAMO's backgrounds", "BSDS500, with an object", "BSDS500, empty")
 
 
-def grid(cells: list[np.ndarray]) -> np.ndarray:
-    cells = [cv2.resize(cell, (CELL, CELL), interpolation=cv2.INTER_AREA) for cell in cells]
-    return np.vstack([np.hstack(cells[i : i + 3]) for i in (0, 3, 6)])
+def judge(scene: Scene, result: Prediction) -> dict:
+    truth = scene.mask
+    has_object = truth is None or bool(truth.any())
+    row = dict(has_object=has_object, score=result.score, marked=result.mask.any(), objects=[])
+    if truth is not None:
+        if has_object:
+            row |= score_map(result.probability, truth > 0)
+            row["marked"] = result.mask[truth > 0].any()
+        for found in result.objects:
+            x, y, width, height = found["box"]
+            place = np.s_[y : y + height, x : x + width]
+            row["objects"].append((found["confidence"], truth[place][result.mask[place]].any()))
+    return row
+
+
+def calibration_error(scores: np.ndarray, truths: np.ndarray, weights: np.ndarray) -> float:
+    """The expected calibration error: the mean gap between a bin's scores and its truths."""
+    bins = np.minimum(scores * BINS, BINS - 1).astype(int)
+    return np.abs(np.bincount(bins, weights * (scores - truths))).sum() / weights.sum()
+
+
+def report_calibration(rows: list[dict], fit: bool) -> None:
+    scores, truths = (np.array([row[key] for row in rows]) for key in ("score", "has_object"))
+    weights = 0.5 / np.where(truths, truths.mean(), 1 - truths.mean())  # as if half were empty
+    print(f"Real photos: AUC {auc(scores[truths], scores[~truths]):.3f}, ", end="")
+    print(
+        f"the score's calibration error {calibration_error(scores, truths, weights):.3f}, ", end=""
+    )
+    confidences, real = np.array([x for row in rows for x in row["objects"]]).T
+    print(f"the objects' {calibration_error(confidences, real, np.ones_like(real)):.3f}")
+    if fit:
+        p = scores.clip(1e-4, 1 - 1e-4)[:, None]
+        line = LogisticRegression(C=10).fit(np.log(p / (1 - p)), truths, weights)
+        print(f"Best: {line.coef_.item():.2f} x the check's logit {line.intercept_.item():+.2f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("root", type=Path, help="a data root with CAMO")
+    parser.add_argument("root", type=Path, help="a data root with CAMO and BSDS500")
     parser.add_argument("--model", default="small")
     parser.add_argument("--checkpoint")
+    parser.add_argument("--search")
     parser.add_argument("--holdout", type=float, help="use these training images, to pick a recipe")
+    parser.add_argument("--only", nargs="+", default=[""], help="how the kinds' names begin")
     args = parser.parse_args()
-    predict, rng = Predictor(args.model, args.checkpoint, runtime="torch"), np.random.default_rng(0)
-    split = "train" if args.holdout else "test"
-    pairs = DataRoot(args.root).load("CAMO", split, []).pairing.checked()
-    samples = []
-    for pair in hold_out(pairs, args.holdout)[1] if args.holdout else pairs:
-        image = read_image(pair.image)
-        samples.append((image, resize_mask(pair.read_mask().view(np.uint8), image.shape)))
-    empty = [strip for sample in samples if (strip := empty_strip(*sample)) is not None]
-
-    shares = np.array([result.mask.mean() for result in predict.stream(empty)])
-    print(f"{len(empty)} empty scenes: a mask over 1% in {(shares > 0.01).sum()}, ", end="")
-    print(f"over 10% in {(shares > 0.1).sum()}")
-
-    scores, shares = [], []
-    for image, mask in samples[:: max(len(samples) // GRIDS, 1)]:
-        cells = [empty[i] for i in rng.choice(len(empty), 9, replace=False)]
-        masks = [np.zeros_like(mask)] * 9
-        place = rng.integers(9)
-        cells[place], masks[place] = image, mask
-        truth = grid(masks) > 0
-        scores.append(score_map(predict(grid(cells)).probability, truth))
-        shares.append(truth.mean())
-    figures = " ".join(f"{k} {np.mean([s[k] for s in scores]):.3f}" for k in PAPER_MEASURES)
-    print(f"{len(scores)} cluttered scenes, median object {np.median(shares):.1%}: {figures}")
+    predict, real = Predictor(args.model, args.checkpoint, search=args.search), []
+    for kind, scenes in make_scenes(args.root, args.holdout).items():
+        if scenes and kind.startswith(tuple(args.only)):
+            rows = list(map(judge, scenes, predict.stream(scene.image for scene in scenes)))
+            verb = "found" if rows[0]["has_object"] else "with a mask"
+            means = (
+                f"{k} {np.mean([x[k] for x in rows]):.4f}" for k in PAPER_MEASURES if k in rows[0]
+            )
+            print(
+                f"{kind}: {sum(x['marked'] for x in rows)} of {len(rows)} {verb}",
+                *means,
+                flush=True,
+            )
+            real += rows * (kind in REAL)
+    if len({row["has_object"] for row in real}) == 2:
+        report_calibration(real, fit=bool(args.holdout))
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from ..data.synthetic import scene
 from ..errors import InputError, NotExportableError, storage_faults
 from ..inference.exported import (
     EXPORT_SUFFIXES,
+    LOOK_OUTPUTS,
     ExportMetadata,
     open_export,
 )
@@ -44,21 +45,25 @@ TRACING_EXPORTER: dict[str, Any] = dict(dynamo=False) if torch.__version__ >= "2
 
 
 class Graph(nn.Module):
-    """From (N, H, W, 3) uint8 RGB images to (N, H, W) probabilities and logits."""
+    """From (N, H, W, 3) uint8 RGB images to (N, H, W) probabilities, logits and any presence."""
 
     def __init__(self, model: Any, takes_rgb: bool = True) -> None:
         super().__init__()
         self.model = model
         self.takes_rgb = takes_rgb
+        self.checked = bool(getattr(model, "presence_head", None))
 
-    def forward(self, image: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         x = image.float().permute(0, 3, 1, 2)
         if not self.takes_rgb:
             x = x.flip(1)
         if hasattr(preprocessor := self.model.data_preprocessor, "mean"):
             x = (x - preprocessor.mean) / preprocessor.std
-        logits = up(foreground_logit(self.model(x, mode="tensor")), x)[:, 0]
-        return logits.sigmoid(), logits
+        if self.checked:
+            logits, *presence = self.model.look(x).unbind(1)
+        else:
+            logits, presence = up(foreground_logit(self.model(x, mode="tensor")), x)[:, 0], []
+        return logits.sigmoid(), logits, *presence
 
 
 def export(
@@ -164,7 +169,7 @@ def _metadata(model: TorchModel, source: ModelSource) -> ExportMetadata:
 
 
 def _write_onnx(graph: Graph, about: ExportMetadata, sample: np.ndarray, path: Path) -> None:
-    names, content = ["image", "probability", "logits"], io.BytesIO()
+    names, content = ["image", "probability", *LOOK_OUTPUTS[: 1 + graph.checked]], io.BytesIO()
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # about shapes that are fixed here; the result is checked
         torch.onnx.export(
@@ -197,10 +202,10 @@ def _write_openvino(onnx_file: Path, calibration: list[np.ndarray], path: Path) 
 def _compare(graph: Graph, path: Path, runtime: str, images: np.ndarray, int8: bool) -> float:
     # The batch has another size than the traced one, which shows that it is free.
     network = open_export(path, runtime, "float32", batch=len(images)).network
-    found = torch.from_numpy(network(images))
+    found = torch.from_numpy(np.array([look[: 1 + graph.checked] for look in network(images)]))
     with torch.no_grad():
-        probability, logits = graph(torch.from_numpy(images))
-    gap = (found.sigmoid() - probability).abs()
+        logits = torch.stack(graph(torch.from_numpy(images))[1:], dim=1)
+    gap = (found.sigmoid() - logits.sigmoid()).abs()
     if int8:
         close = gap.mean() <= INT8_TOLERANCE
     else:

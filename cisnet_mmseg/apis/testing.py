@@ -11,8 +11,10 @@ from ..devices import choose_device
 from ..engine.weight_files import read_checkpoint
 from ..errors import InputError
 from ..evaluation.metric import CODMetric
+from ..inference.search import Search
 from ..io import StrPath
 from ..io.outputs import OutputFolder
+from ..zoo.description import preprocessing_of
 from ..zoo.shipped import MODELS
 from ..zoo.source import ModelSource
 from .configs import benchmark_config, config_for, own_description
@@ -30,6 +32,8 @@ def test(
     edges: StrPath | None = None,
     report: StrPath | None = None,
     overwrite: bool = False,
+    search: str | None = None,
+    min_confidence: float | None = None,
     tta: bool = False,
     show: bool = False,
     show_dir: StrPath | None = None,
@@ -50,7 +54,8 @@ def test(
         out: A folder for the probability maps. ``edges`` is one for EAMNet's edge maps.
         report: A folder for the tables and the HTML report.
         overwrite: Also replace files there that are no unchanged outputs.
-        tta: Average over the config's flips and scales.
+        search: With ``min_confidence``, as for :class:`Predictor`, whose maps these are.
+        tta: Average over the config's flips and scales, with one look at each.
         show: Show each prediction for ``wait_time`` seconds. ``show_dir`` saves those pictures.
         options: Settings to change in the config, such as ``{"model.precision": "float32"}``.
     """
@@ -69,6 +74,9 @@ def test(
         for dataset in datasets(cfg, ("test_dataloader",)):
             dataset.holdout = 0.0
     skip_training_images(cfg)
+    if tta and search not in (None, "fast"):
+        raise InputError("--tta takes one look at each view. Leave it out, or --search.")
+    _set_search(cfg, dict(search=search, min_confidence=min_confidence))
     if show or show_dir:
         if "visualization" not in cfg.default_hooks:
             raise InputError("Set default_hooks.visualization=dict(type='CODVisualizationHook').")
@@ -106,6 +114,20 @@ def test(
             if isinstance(metric, CODMetric):
                 metric.check_outputs([dataset.get_data_info(i) for i in range(len(dataset))])
         return runner.test()
+
+
+def _set_search(cfg: Any, asked: dict[str, Any]) -> None:
+    if asked := {key: value for key, value in asked.items() if value is not None}:
+        cfg.model.test_cfg = dict(cfg.model.get("test_cfg") or {}, **asked)
+    search = Search.of_model(cfg.model)
+    if search != Search() and cfg.model.type == "EncoderDecoder":
+        cfg.model.update(type="CODSegmentor", precision="float32")
+    steps = {step["type"] for step in preprocessing_of(cfg)} - {"Resize", "PackSegInputs"}
+    if search != Search() and (cfg.model.type != "CODSegmentor" or steps):
+        raise InputError(
+            "A test with the search needs an EncoderDecoder or a CODSegmentor whose pipeline only "
+            "resizes. Use `cisnet predict`, and `cisnet score` on its maps."
+        )
 
 
 def _metrics(cfg: Any) -> list[Any]:

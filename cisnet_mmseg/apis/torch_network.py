@@ -11,9 +11,8 @@ from mmengine.dataset import Compose, pseudo_collate
 
 from ..devices import describe_setting
 from ..errors import ModelError
-from ..inference.network import LoadedModel, Resize
-from ..models.losses.base import foreground_logit
-from ..models.probability import undo_augmentation
+from ..inference.network import LoadedModel, Look, Resize
+from ..models.looks import look_at
 from ..zoo.source import ModelSource
 from .load import TorchModel, building, load_model
 
@@ -28,16 +27,14 @@ class TorchNetwork:
             self.pipeline = Compose(steps)
 
     @torch.inference_mode()
-    def __call__(self, images: np.ndarray) -> np.ndarray:
+    def __call__(self, images: np.ndarray) -> list[Look]:
         shapes = dict.fromkeys(("img_shape", "ori_shape"), images.shape[1:3])
         packed = [
             self.pipeline(dict(shapes, img=cv2.cvtColor(x, cv2.COLOR_RGB2BGR))) for x in images
         ]
         with _using_threads(self.threads):
             data = self.segmentor.data_preprocessor(pseudo_collate(packed), False)
-            metas = [sample.metainfo for sample in data["data_samples"]]
-            logits = foreground_logit(self.segmentor.inference(data["inputs"], metas))
-            return torch.cat(list(map(undo_augmentation, logits, metas))).cpu().numpy()
+            return look_at(self.segmentor, data["inputs"], data["data_samples"])
 
 
 def open_in_torch(source: ModelSource, device: Any, threads: int | None = None) -> LoadedModel:

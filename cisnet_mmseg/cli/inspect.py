@@ -36,11 +36,11 @@ def run(args: argparse.Namespace) -> None:
         from ..models.inspection import trace_head
 
     loaded = load_model(ModelSource.find(args.model, args.checkpoint, args.backbone), args.device)
-    model, logits = as_network(loaded), []
+    model, looks = as_network(loaded), []
     print(f"Running with torch on {model.setting}.", file=sys.stderr)
-    inputs = (model.resize(rgb) if model.resize else rgb)[None]
-    rows = trace_head(loaded.segmentor.decode_head, lambda: logits.append(model.network(inputs)))
-    probability = to_probability(logits[0][0], rgb.shape, model.align_corners)
+    inputs = model.prepare(rgb)[None]
+    rows = trace_head(loaded.segmentor.decode_head, lambda: looks.extend(model.network(inputs)))
+    probability = to_probability(looks[0].logits, rgb.shape, model.align_corners)
     size = shrink(rgb).shape[1::-1]
     first = [
         ("Image", rgb),
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
         ("Mask", overlay(rgb, probability > model.threshold)),
     ]
     heat = [(title, [(text, _heat(x, size)) for text, x in tiles]) for title, tiles in rows]
-    write_atomically(args.out, draw_sheet([("Prediction", first), *heat]))
+    write_atomically(args.out, draw_sheet([("One look, before any check", first), *heat]))
     print(f"Wrote {args.out}")
 
 

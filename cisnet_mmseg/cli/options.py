@@ -22,6 +22,22 @@ def add_device_argument(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU, if there is one)")
 
 
+def add_search_arguments(parser: argparse._ActionsContainer) -> None:
+    """Adds ``--search`` and ``--min-confidence``."""
+    parser.add_argument(
+        "--search",
+        choices=["fast", "normal", "thorough"],
+        help="one look; a zoom on each candidate, which the shipped models do by default; or tiles "
+        "as well, for small objects in large photos",
+    )
+    parser.add_argument(
+        "--min-confidence",
+        type=float,
+        metavar="P",
+        help="how sure to be of an object (default: 0.5); lower misses less, and errs more",
+    )
+
+
 def add_model_arguments(parser: argparse.ArgumentParser, also: str = "") -> argparse._ArgumentGroup:
     """Adds the flags that say which trained model to use."""
     group = parser.add_argument_group("model")

@@ -11,7 +11,13 @@ from ..inference.batch import run_plan
 from ..inference.jobs import ENDINGS, plan_jobs
 from ..inference.runtimes import RUNTIMES
 from ..io.outputs import OutputFolder, check_writable
-from .options import add_device_argument, add_model_arguments, add_overwrite_argument, positive
+from .options import (
+    add_device_argument,
+    add_model_arguments,
+    add_overwrite_argument,
+    add_search_arguments,
+    positive,
+)
 
 KINDS = {
     "masks": "a binary mask",
@@ -33,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             f"--{kind}", action="store_true", help=f"<stem>{ENDINGS[kind]}: {about}"
         )
     parser.add_argument("--threshold", type=float, help="for the masks (default: the model's, 0.5)")
+    add_search_arguments(parser)
     add_overwrite_argument(parser)
     group = add_model_arguments(parser, ", an export")
     add_device_argument(group)
@@ -56,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
         if plan.failures:
             print(f"Passing over {len(plan.failures):,}, listed at the end.", file=sys.stderr)
         keys = ("runtime", "backbone", "precision", "threshold", "batch_size", "threads")
-        settings = {key: getattr(args, key) for key in keys}
+        settings = {key: getattr(args, key) for key in (*keys, "search", "min_confidence")}
         predictor = Predictor(args.model, args.checkpoint, args.device, **settings)
         done = run_plan(predictor, plan, out)
         print(f"{done:,} done with {predictor.runtime}, in {args.out}")

@@ -3,7 +3,7 @@
 import argparse
 
 from ..process import importing
-from .options import add_overwrite_argument
+from .options import add_overwrite_argument, add_search_arguments
 from .run_options import add_run_arguments, run_settings
 
 
@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--show", action="store_true", help="show each prediction in a window")
     parser.add_argument("--show-dir", metavar="DIR", help="write each prediction over its image")
     parser.add_argument("--wait-time", type=float, default=2, help="seconds to show each")
+    add_search_arguments(parser)
     add_overwrite_argument(parser)
     add_run_arguments(parser)
 
@@ -27,4 +28,5 @@ def run(args: argparse.Namespace) -> None:
         from ..apis import test
 
     keys = ("out", "edges", "report", "overwrite", "tta", "show", "show_dir", "wait_time")
-    test(args.model, args.checkpoint, **{key: getattr(args, key) for key in keys}, **settings)
+    settings |= {key: getattr(args, key) for key in (*keys, "search", "min_confidence")}
+    test(args.model, args.checkpoint, **settings)

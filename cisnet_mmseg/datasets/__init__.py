@@ -5,6 +5,7 @@ import mmseg  # noqa: F401 (first: see registration.py)
 from .augmentation import CentredResize, RandomBorderCrop, RandomEnhance
 from .dataset import CODDataset
 from .loading import LoadObjectMask, LoadPhoto
+from .search_views import SearchViews
 from .views import FixedViews
 
 __all__ = [
@@ -15,4 +16,5 @@ __all__ = [
     "LoadPhoto",
     "RandomBorderCrop",
     "RandomEnhance",
+    "SearchViews",
 ]

@@ -14,7 +14,8 @@ from ..data.options import DataOptions, as_texts
 from ..data.pairing import pair_folders
 from ..data.pairs import NO_OBJECTS, Pair, Pairing, Source
 from ..data.root import DataRoot
-from ..data.splits import HOLDOUT_BY, ONE_SCENE, digests, group_pairs, hold_out_own
+from ..data.scenes import bsds500, holds_object
+from ..data.splits import HOLDOUT_BY, ONE_SCENE, digests, group_pairs, hold_out, hold_out_own
 from ..errors import InputError
 from .loading import with_our_readers
 
@@ -41,6 +42,8 @@ class CODDataset(BaseSegDataset):
         classes: The classes that are object, by name or number. All of them by default.
         object_values: The values or colours that are object in mask images, such as ``[2]``,
             ``["1-20"]`` or ``["red"]``. ``background_values`` and ``ignore_values`` are alike.
+        scenes: With named sets, training also takes the photos in ``data_root/BSDS500`` if they are
+            there, and each empty one this many times. They teach a ``PresenceHead``.
         trained_on: The entry of that name in a checkpoint's ``dataset_meta``: the digests of the
             own images that it learnt from. Scoring leaves out those and their near-copies.
     """
@@ -60,6 +63,7 @@ class CODDataset(BaseSegDataset):
         pipeline: Sequence[Any] = (),
         *,
         holdout_by: str = "scene",
+        scenes: int = 0,
         empty: str | None = None,
         classes: Sequence[str | int] = (),
         object_values: Sequence[Any] = (),
@@ -77,6 +81,7 @@ class CODDataset(BaseSegDataset):
         self.split = split
         self.holdout = holdout
         self.holdout_by = holdout_by
+        self.scenes = scenes
         self.options = DataOptions(
             empty=empty,
             classes=classes,
@@ -93,6 +98,7 @@ class CODDataset(BaseSegDataset):
         self.exclude = as_texts(exclude)
         #: Of a user's own training images, for the checkpoints' ``trained_on``.
         self.digests: list[str] = []
+        self.pairs: list[Pair] = []
         test_mode = kwargs.setdefault("test_mode", split != "train")
         pipeline = with_our_readers(list(pipeline), test_mode)
         super().__init__(data_root=str(data_root), pipeline=pipeline, **kwargs)
@@ -103,6 +109,9 @@ class CODDataset(BaseSegDataset):
             raise InputError(
                 f"No image is left for the {self.split} split. Add images, or pass --holdout 0."
             )
+        if self.scenes and self.split == "train" and not self.source:
+            found["BSDS500"] = self._scene_pairs()
+        self.pairs = [pair for pairs in found.values() for pair in pairs]
         return [
             dict(
                 img_path=pair.image,
@@ -174,6 +183,21 @@ class CODDataset(BaseSegDataset):
             if part
         }
 
+    def _scene_pairs(self) -> list[Pair]:
+        if not (pairs := bsds500(Path(self.data_root).expanduser(), "train")):
+            text = (
+                f"{self.data_root} has no BSDS500, so expect more false alarms in ordinary scenes."
+            )
+            print_log(text, "current", logging.WARNING)
+        if self.holdout:
+            pairs = hold_out(pairs, self.holdout)[0]
+        # A view is fixed by its pair's name, so each copy has views of its own.
+        return [
+            pair._replace(name=f"{pair.name}/{copy}")
+            for pair in pairs
+            for copy in range(1 if holds_object(pair) else self.scenes)
+        ]
+
     def _take(
         self, summary: str, pairing: Pairing, by: str | None, seen: Collection[str] = ()
     ) -> list[Pair]:
@@ -192,7 +216,7 @@ class CODDataset(BaseSegDataset):
     def prepare_data(self, idx: int) -> Any:
         info = self.get_data_info(idx)
         origin = dict(set_name=info["set_name"], pair=info["pair"])
-        packed = self.pipeline(info)
+        packed = self.pipeline(info | dict(pairs=self.pairs))
         samples = (packed or {}).get("data_samples", [])
         for sample in samples if isinstance(samples, list) else [samples]:  # a list under TTA
             sample.set_metainfo(origin)

@@ -14,7 +14,7 @@ _FREE = re.compile(
     r"test_cfg|precision|data_preprocessor\.(?!mean|std|bgr_to_rgb|rgb_to_bgr).*"
     # The tensors' shapes decide this one, and its default depends on the head.
     r"|decode_head\.out_channels"
-    r"|(.*\.)?(threshold|sharpen|img_size|revision|digest|ignore_index|level_weights)"
+    r"|(.*\.)?(threshold|sharpen|calibration|img_size|revision|digest|ignore_index|level_weights)"
     r"|(.*\.)?(frozen_stages|norm_eval|with_cp|requires_grad|inplace|momentum|zero_init_\w+)"
     r"|(.*\.)?(\w*drop\w*)"
 )

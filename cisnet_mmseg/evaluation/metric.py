@@ -46,6 +46,7 @@ class CODMetric(BaseMetric):
 
     Maps are rounded to 8 bits first, so the scores equal those of the saved files. The result
     has ``<set>/<measure>`` for each set, and ``<measure>`` for the mean over the sets.
+    A set with empty images adds its ``found``, ``false_alarms`` and ``AUC``.
 
     Args:
         measures: The keys to report.
@@ -157,6 +158,7 @@ class CODMetric(BaseMetric):
 
         figures = {name: scores.figures for name, scores in sets.items()}
         metrics = {f"{name}/{key}": figures[name][key] for name in sets for key in self.measures}
+        metrics |= {f"{name}/{k}": x for name in sets for k, x in sets[name].detection.items()}
         return metrics | {
             key: float(np.mean([figures[name][key] for name in sets])) for key in self.measures
         }

@@ -11,9 +11,11 @@ from ..parallel import default_threads
 from ..zoo.description import Description
 from ..zoo.formats import DESCRIPTION_KEY, FORMAT_KEY, FORMATS, check_format
 from .extras import import_extra
-from .network import LoadedModel, Network, Resize
+from .network import LoadedModel, Look, Network, Resize, to_looks
 
 EXPORT_SUFFIXES = (".onnx", ".xml")
+#: The outputs that make up a look. Only a model with a check has the second.
+LOOK_OUTPUTS = ("logits", "presence")
 
 
 @dataclass(frozen=True)
@@ -85,8 +87,10 @@ def _in_onnxruntime(path: Path, threads: int) -> LoadedModel:
     session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
     about = ExportMetadata.from_strings(session.get_modelmeta().custom_metadata_map, path)
 
-    def network(images: np.ndarray) -> np.ndarray:
-        return session.run(["logits"], {"image": images})[0]
+    names = [x.name for x in session.get_outputs() if x.name in LOOK_OUTPUTS]
+
+    def network(images: np.ndarray) -> list[Look]:
+        return to_looks(session.run(names, {"image": images}))
 
     return about.with_network(network, "onnxruntime", "float32")
 
@@ -107,8 +111,10 @@ def _in_openvino(path: Path, precision: str | None, threads: int, batch: int) ->
     }
     request = core.compile_model(model, "CPU", settings).create_infer_request()
 
-    def network(images: np.ndarray) -> np.ndarray:
-        parts = np.split(images, len(images) // batch)
-        return np.concatenate([request.infer([part])["logits"] for part in parts])
+    names = [name for name in LOOK_OUTPUTS if any(name in x.names for x in model.outputs)]
+
+    def network(images: np.ndarray) -> list[Look]:
+        results = (request.infer([part]) for part in np.split(images, len(images) // batch))
+        return [look for result in results for look in to_looks([result[x] for x in names])]
 
     return about.with_network(network, "openvino", "bfloat16" if half else "float32")

@@ -2,17 +2,33 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import cv2
 import numpy as np
 from PIL import Image
 
+from ..errors import ModelError
 from ..zoo.description import Description
 
-#: From (N, H, W, 3) uint8 RGB images to the object's (N, h, w) float32 logits, at any size.
-#: One thread at a time may call it.
-Network = Callable[[np.ndarray], np.ndarray]
+
+class Look(NamedTuple):
+    """What a network makes of one picture, as (h, w) float32 logits that are stretched over it."""
+
+    logits: np.ndarray  #: that a pixel belongs to the object
+    #: That what is there is a real object, if the model has such a check.
+    presence: np.ndarray | None = None
+
+
+def to_looks(outputs: Sequence[np.ndarray]) -> list[Look]:
+    """Splits a batch's (N, h, w) logits, and its presence if it has any, into looks."""
+    if not all(np.isfinite(x).all() for x in outputs):
+        raise ModelError("The model gave NaN. Its weights have diverged; use earlier ones.")
+    return [Look(*maps) for maps in zip(*outputs, strict=True)]
+
+
+#: Looks at each of (N, H, W, 3) uint8 RGB images. One thread at a time may call it.
+Network = Callable[[np.ndarray], list[Look]]
 
 
 @dataclass(frozen=True)
@@ -63,9 +79,16 @@ class LoadedModel:
     description: Description | None
     align_corners: bool = False
 
+    def prepare(self, rgb: np.ndarray) -> np.ndarray:
+        """Makes the network's input from an image."""
+        return self.resize(rgb) if self.resize else rgb
+
 
 def to_probability(
-    logits: np.ndarray, shape: Sequence[int], align_corners: bool = False
+    logits: np.ndarray,
+    shape: Sequence[int],
+    align_corners: bool = False,
+    out: np.ndarray | None = None,
 ) -> np.ndarray:
     """Resizes (h, w) logits bilinearly to ``shape``, (height, width), and takes the sigmoid."""
     size = int(shape[1]), int(shape[0])
@@ -73,11 +96,9 @@ def to_probability(
     if align_corners:
         steps = (np.array(x.shape[::-1]) - 1) / np.maximum(np.array(size) - 1, 1)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        x = cv2.warpAffine(
-            x, np.c_[np.diag(steps), [0, 0]], size, None, flags, cv2.BORDER_REPLICATE
-        )
+        x = cv2.warpAffine(x, np.c_[np.diag(steps), [0, 0]], size, out, flags, cv2.BORDER_REPLICATE)
     else:
-        x = cv2.resize(x, size, interpolation=cv2.INTER_LINEAR)
+        x = cv2.resize(x, size, out, interpolation=cv2.INTER_LINEAR)
     np.tanh(x, out=x)
     x += 1
     x /= 2

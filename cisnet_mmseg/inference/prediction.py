@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import cv2
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from ..errors import InputError
 from ..io.levels import to_levels
 from ..reports.sheet import highlight
+from .boxes import Box
 
 
 def strips(pixels: np.ndarray) -> Iterator[slice]:
@@ -25,7 +26,14 @@ class FoundObject(TypedDict):
 
     box: list[int]  #: x, y, width and height
     area: int  #: in pixels
-    confidence: float  #: its mean probability
+    confidence: float  #: that it is real; from a model with no check, its mean probability
+
+
+class Verdict(NamedTuple):
+    """What the search concluded."""
+
+    score: float
+    accepted: list[tuple[Box, float]]  #: each candidate that it kept, with its confidence
 
 
 @dataclass(eq=False)
@@ -40,6 +48,7 @@ class Prediction:
         image: The (H, W, 3) uint8 RGB pixels that the model was given.
         alpha: The image's (H, W) uint8 opacity, if any of it is transparent.
         profile: The ICC profile of ``image``, and so of the overlay and the cut-out, if it has one.
+        verdict: What the search concluded, unless the model took one plain look.
     """
 
     probability: np.ndarray = field(repr=False)
@@ -47,6 +56,15 @@ class Prediction:
     image: np.ndarray | None = field(default=None, repr=False)
     alpha: np.ndarray | None = field(default=None, repr=False)
     profile: bytes | None = field(default=None, repr=False)
+    verdict: Verdict | None = field(default=None, repr=False)
+
+    @cached_property
+    def score(self) -> float:
+        """The probability that the image holds an object: its likeliest candidate's confidence."""
+        if self.verdict:
+            return round(self.verdict.score, 4)
+        confidences = [found["confidence"] for found in self.objects]
+        return max(confidences or [round(float(self.probability.max()), 4)])
 
     @cached_property
     def mask(self) -> np.ndarray:
@@ -77,10 +95,16 @@ class Prediction:
             sums = np.bincount(labels[rows][mask[rows]], probability[rows][mask[rows]])
             totals[: len(sums)] += sums
         found = [
-            FoundObject(box=box, area=area, confidence=round(total / area, 4))
+            FoundObject(box=box, area=area, confidence=self._confidence(box, total / area))
             for (*box, area), total in zip(stats[1:].tolist(), totals[1:].tolist(), strict=True)
         ]
         return sorted(found, key=lambda part: -part["area"])
+
+    def _confidence(self, rect: list[int], mean: float) -> float:
+        if not (self.verdict and self.verdict.accepted):
+            return round(mean, 4)
+        box = Box.of_rect(rect)
+        return round(max(self.verdict.accepted, key=lambda x: x[0].iou(box))[1], 4)
 
     def overlay(self) -> np.ndarray:
         """Draws the image with its objects tinted and outlined, as (H, W, 3) uint8 RGB."""
@@ -97,9 +121,9 @@ class Prediction:
         return rgba
 
     def to_json(self, name: str | None = None) -> str:
-        """Gives the image's ``width``, ``height`` and ``objects``, after ``image``, its name."""
+        """Gives the image's ``width``, ``height``, ``score`` and ``objects``, after its name."""
         height, width = self.probability.shape
-        record = dict(width=width, height=height, objects=self.objects)
+        record = dict(width=width, height=height, score=self.score, objects=self.objects)
         return json.dumps(record if name is None else {"image": name, **record})
 
     def _pixels(self) -> np.ndarray:

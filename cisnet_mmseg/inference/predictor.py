@@ -16,19 +16,22 @@ from ..parallel import PIXELS_AHEAD, default_threads, default_workers, ordered_m
 from ..zoo.description import Description
 from ..zoo.source import ModelSource
 from . import runtimes
+from .boxes import Box
 from .exported import EXPORT_SUFFIXES
+from .findings import Findings
 from .inputs import Frame, Picture, is_several, take
-from .network import to_probability
-from .prediction import Prediction
+from .network import Look, to_probability
+from .prediction import Prediction, Verdict
+from .search import Search
 
 _log = logging.getLogger(__name__)
 
 
 class _Step(NamedTuple):
-    """An image on its way: with the network's input, and later with its logits."""
+    """An image on its way: with the network's input, and later with what was found in it."""
 
     photo: Photo
-    value: np.ndarray
+    value: Any
 
     def pixels(self) -> int:
         return self.photo.rgb.size // 3
@@ -48,6 +51,10 @@ class Predictor:
             installed and can run the model.
         backbone: A file of a frozen backbone's weights, to use in place of the hub.
         precision: ``"float32"`` rules out bfloat16.
+        search: ``"fast"`` takes one look, ``"normal"`` zooms in on each candidate, and
+            ``"thorough"`` looks at nine tiles too. The shipped models' default is normal.
+        min_confidence: How sure the model must be of an object: 0.5 by default, if it has a check.
+            A lower value misses less, and raises more false alarms.
         threshold: The probability above which a pixel is in the mask. By default the model's.
         batch_size: How many images go through the network at a time. It pays on a GPU.
         threads: How many CPU threads the network uses. By default ``OMP_NUM_THREADS``, or all.
@@ -67,6 +74,8 @@ class Predictor:
         runtime: str | None = None,
         backbone: StrPath | None = None,
         precision: str | None = None,
+        search: str | None = None,
+        min_confidence: float | None = None,
         threshold: float | None = None,
         batch_size: int = 1,
         threads: int | None = None,
@@ -80,6 +89,8 @@ class Predictor:
         for name, count in dict(batch_size=batch_size, threads=threads).items():
             if count is not None and not (isinstance(count, int) and count > 0):
                 raise InputError(f"{name} is {count!r}; it must be a whole number from 1 up.")
+        asked = dict(search=search, min_confidence=min_confidence)
+        Search.of_model({}, **asked)  # refuses a wrong value before the model is loaded
         named = Path(model or checkpoint or "")
         exported = named.suffix in EXPORT_SUFFIXES
         if (exported or runtime not in (None, "torch")) and str(device or "cpu") != "cpu":
@@ -92,6 +103,7 @@ class Predictor:
         else:
             self._model = runtimes.open_file(named.expanduser(), runtime, precision, threads)
         self.threshold = self._model.threshold if threshold is None else threshold
+        self.search = Search.of_model(self.description.model if self.description else {}, **asked)
         self.batch_size = batch_size
         #: How many threads decode and resize beside the network.
         self.workers = min(threads or default_threads(), default_workers())
@@ -133,27 +145,38 @@ class Predictor:
         workers, frames = self.workers, map(take, images)
         inputs = ordered_map(self._prepare, frames, workers, workers, lambda frame: frame.pixels)
         # The network stays on the caller's thread: on any other, torch is a fifth slower.
-        logits = chain.from_iterable(map(self._run, _batches(inputs, self.batch_size)))
-        return ordered_map(self._finish, logits, workers, 1, _Step.pixels)
+        found = chain.from_iterable(map(self._run, _batches(inputs, self.batch_size)))
+        return ordered_map(self._finish, found, workers, 1, _Step.pixels)
 
     def _prepare(self, frame: Frame) -> _Step:
-        photo, resize = frame.decode(), self._model.resize
-        return _Step(photo, resize(photo.rgb) if resize else photo.rgb)
+        photo = frame.decode()
+        return _Step(photo, self._model.prepare(photo.rgb))
+
+    def _network(self, inputs: np.ndarray) -> list[Look]:
+        with self._lock:
+            return self._model.network(inputs)
 
     def _run(self, batch: list[_Step]) -> list[_Step]:
-        inputs = np.stack([step.value for step in batch])
-        with self._lock:
-            logits = self._model.network(inputs)
-        if not np.isfinite(logits).all():
-            raise ModelError("The model gave NaN. Its weights have diverged; use earlier ones.")
-        return [_Step(step.photo, x) for step, x in zip(batch, logits, strict=True)]
+        looks = self._network(np.stack([step.value for step in batch]))
+        return [
+            _Step(photo, self._search(photo.rgb, look))
+            for (photo, _), look in zip(batch, looks, strict=True)
+        ]
+
+    def _search(self, rgb: np.ndarray, look: Look) -> Look | Findings:
+        is_plain = look.presence is None and self.search == Search()
+        return look if is_plain else self.search(rgb, look, self._network)
 
     def _finish(self, step: _Step) -> Prediction:
-        rgb, alpha, profile = step.photo
-        probability = to_probability(step.value, rgb.shape, self._model.align_corners)
+        (rgb, alpha, profile), found, verdict = *step, None
+        if isinstance(found, Look):
+            probability = to_probability(found.logits, rgb.shape, self._model.align_corners)
+        else:
+            probability = found.probability(Box.of_image(rgb.shape), rgb.shape, self.threshold)
+            verdict = Verdict(found.score, [(x.box, x.confidence) for x in found.accepted])
         if alpha is not None:
             probability[alpha == 0] = 0
-        return Prediction(probability, self.threshold, rgb, alpha, profile)
+        return Prediction(probability, self.threshold, rgb, alpha, profile, verdict)
 
 
 def _batches(steps: Iterator[_Step], size: int) -> Iterator[list[_Step]]:

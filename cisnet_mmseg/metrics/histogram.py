@@ -64,6 +64,18 @@ def stretch(counts: np.ndarray) -> tuple[np.ndarray, int, int]:
 
 
 @kernel
+def peaks(counts: np.ndarray) -> np.ndarray:
+    """The highest level under each label, or 0 for a label with no pixel."""
+    highest = np.zeros(2, np.uint8)
+    for label in range(2):
+        for level in range(256):
+            for part in range(4):
+                if counts[part, label, level]:
+                    highest[label] = level
+    return highest
+
+
+@kernel
 def part_means(counts: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, bool]:
     """The map's mean in each part and, fifth, overall; and whether their last bits matter.
 

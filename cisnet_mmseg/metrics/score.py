@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from ..io.levels import to_levels
-from .histogram import joint_histogram, locate, part_means, stretch
+from .histogram import joint_histogram, locate, part_means, peaks, stretch
 from .names import KEYS
 from .structure import s_measure
 from .thresholded import sweep, thresholded_measures
@@ -20,6 +20,7 @@ class MapScore:
 
     values: np.ndarray  #: in the order of ``KEYS``
     reached: np.ndarray  #: pixels by (label, threshold) that reach the threshold
+    peaks: np.ndarray  #: the highest unstretched level on the background, and on the object
 
     @property
     def curves(self) -> np.ndarray:
@@ -64,7 +65,7 @@ def measure(pred: ArrayLike, mask: ArrayLike) -> MapScore:
     out = np.empty(len(KEYS))
     out[0] = s_measure(counts, values, means)
     out[1] = weighted_f(pred, mask, counts, top, bottom, low, high)
-    return MapScore(out, thresholded_measures(counts, values, means[4], out[2:]))
+    return MapScore(out, thresholded_measures(counts, values, means[4], out[2:]), peaks(counts))
 
 
 def _to_boolean(mask: np.ndarray) -> np.ndarray:

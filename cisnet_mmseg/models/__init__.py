@@ -7,6 +7,7 @@ from .decode_heads import CISNetHead, EAMNetHead
 from .losses import EdgeDiceLoss, LossNet, StructureLoss
 from .necks import TokenPyramid
 from .preprocessor import CODDataPreProcessor
+from .presence import PresenceHead
 from .segmentor import CODSegmentor
 from .tta import CODTTAModel
 
@@ -19,6 +20,7 @@ __all__ = [
     "EdgeDiceLoss",
     "FrozenViT",
     "LossNet",
+    "PresenceHead",
     "StructureLoss",
     "TimmPretrained",
     "TokenPyramid",

@@ -9,16 +9,20 @@ from mmengine.structures import PixelData
 from mmseg.models import EncoderDecoder
 from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from mmseg.registry import MODELS
-from mmseg.utils import OptSampleList, SampleList
+from mmseg.utils import OptSampleList, SampleList, add_prefix
 from torch import Tensor
 
 from ..devices import autocast_dtype, has_native_bfloat16, start_graph_step, without_tf32
 from ..errors import InputError
 from ..inference.network import to_probability
+from ..inference.search import Search
 from .backbones.attention import AttentionSwitch
 from .backbones.frozen_vit import FrozenViT
-from .blocks.layers import at_least_float32
+from .blocks.layers import at_least_float32, up
 from .decode_heads.base import PyramidHead
+from .decode_heads.cisnet import CISNetHead
+from .looks import search_samples, set_prediction
+from .losses.base import foreground_logit
 from .losses.checks import check_losses
 from .probability import undo_augmentation
 from .tuning import compile_method, recompute_activations
@@ -30,12 +34,14 @@ PRECISIONS = ("auto", "float32", "bfloat16", "float16")
 class CODSegmentor(EncoderDecoder):
     """``EncoderDecoder`` in channels-last order and mixed precision. It returns float32.
 
+    ``test_cfg.search`` and ``test_cfg.min_confidence`` are as for ``Predictor``.
     With ``test_cfg.edges``, a head that predicts edges adds ``pred_edge_map`` to each result.
 
     Args:
         precision: ``"auto"`` is bfloat16 on hardware that has it natively and float32 elsewhere.
         compiled: Compile the backbone, and this project's heads with their losses.
         recompute: How many of a timm backbone's first stages are computed twice, to save memory.
+        presence_head: A check of each candidate. The mask then learns from no empty image.
     """
 
     def __init__(
@@ -44,6 +50,7 @@ class CODSegmentor(EncoderDecoder):
         precision: str = "auto",
         compiled: bool = False,
         recompute: int = 0,
+        presence_head: dict | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
@@ -60,6 +67,14 @@ class CODSegmentor(EncoderDecoder):
             hasattr(self.decode_head, "forward_with_edges") and self.test_cfg["mode"] == "whole"
         ):
             raise InputError("Edge maps need EAMNetHead as the decode head, and test mode 'whole'.")
+        self.presence_head = MODELS.build(presence_head) if presence_head else None
+        if presence_head and not (
+            isinstance(self.decode_head, CISNetHead) and self.test_cfg["mode"] == "whole"
+        ):
+            raise InputError("presence_head needs CISNetHead, and test mode 'whole'.")
+        self.search = Search.of_model(dict(test_cfg=self.test_cfg, presence_head=presence_head))
+        if self.search != Search() and (self.with_edges or self.out_channels > 2):
+            raise InputError("The search needs a binary model, and gives no edge maps.")
         # mmengine's own `to` takes no memory format.
         torch.nn.Module.to(self, memory_format=torch.channels_last)
         if recompute:
@@ -99,8 +114,20 @@ class CODSegmentor(EncoderDecoder):
                 self.backbone.transformer(device, autocast_dtype(device) or torch.float32)
 
     def extract_feat(self, inputs: Tensor) -> list[Tensor]:
-        levels = super().extract_feat(inputs.contiguous(memory_format=torch.channels_last))
+        """Gives the levels for the heads, followed by the presence head's logits, if any."""
+        features = self.backbone(inputs.contiguous(memory_format=torch.channels_last))
+        levels = list(self.neck(features) if self.with_neck else features)
+        levels += [self.presence_head(features)] if self.presence_head else []
         return [x.contiguous(memory_format=torch.channels_last) for x in levels]
+
+    def _decode_head_forward_train(self, inputs: list[Tensor], data_samples: SampleList) -> dict:
+        if not self.presence_head:
+            return super()._decode_head_forward_train(inputs, data_samples)
+        head = self.decode_head
+        logits, label = head(inputs), head._stack_batch_gt(data_samples)
+        has_object = (label == 1).flatten(1).any(dim=1).view(-1, 1, 1, 1)
+        terms = head.score(logits, torch.where(has_object, label, head.ignore_index))
+        return add_prefix(terms, "decode") | self.presence_head.loss(inputs[-1], logits, label)
 
     def loss(self, inputs: Tensor, data_samples: SampleList) -> dict:
         with self.running_on(inputs.device):
@@ -119,7 +146,16 @@ class CODSegmentor(EncoderDecoder):
         with self.running_on(inputs.device):
             return at_least_float32(super()._forward(inputs, data_samples))
 
+    def look(self, inputs: Tensor) -> Tensor:
+        """Gives the mask's logits and the presence head's, as (B, 2, H, W) at the inputs' size."""
+        with self.running_on(inputs.device):
+            levels = self.extract_feat(inputs)
+            maps = foreground_logit(self.decode_head(levels)), levels[-1]
+        return torch.cat([up(x, inputs) for x in maps], dim=1)
+
     def predict(self, inputs: Tensor, data_samples: OptSampleList = None) -> SampleList:
+        if data_samples is not None and (self.presence_head or self.search != Search()):
+            return search_samples(self, inputs, data_samples)
         if not self.with_edges or data_samples is None:
             return super().predict(inputs, data_samples)
         with self.running_on(inputs.device):
@@ -141,8 +177,5 @@ class CODSegmentor(EncoderDecoder):
             return super().postprocess_result(seg_logits, data_samples)
         for logits, sample in zip(seg_logits, data_samples, strict=True):
             x = undo_augmentation(logits, sample.metainfo)[0].numpy()
-            probability = torch.from_numpy(to_probability(x, sample.ori_shape))[None]
-            sample.seg_logits = PixelData(data=probability)
-            labels = probability > self.decode_head.threshold
-            sample.pred_sem_seg = PixelData(data=labels.to(probability))
+            set_prediction(sample, to_probability(x, sample.ori_shape), self.decode_head.threshold)
         return data_samples

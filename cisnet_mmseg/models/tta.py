@@ -1,5 +1,8 @@
 """Test-time augmentation that is right for one channel."""
 
+from dataclasses import replace
+from typing import Any
+
 import torch
 from mmengine.model import BaseTTAModel
 from mmengine.structures import PixelData
@@ -7,6 +10,7 @@ from mmseg.registry import MODELS
 from mmseg.utils import SampleList
 
 from .probability import class_probabilities
+from .segmentor import CODSegmentor
 
 
 @MODELS.register_module()
@@ -14,7 +18,13 @@ class CODTTAModel(BaseTTAModel):
     """Averages the views' probabilities, into ``seg_logits`` as well as ``pred_sem_seg``.
 
     Stock ``SegTTAModel`` applies the sigmoid a second time and keeps the last view's logits.
+    Each view takes one look, since a zoom would be the same in all of them.
     """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if isinstance(self.module, CODSegmentor):
+            self.module.search = replace(self.module.search, level="fast")
 
     def merge_preds(self, data_samples_list: list[SampleList]) -> SampleList:
         merged = []

@@ -14,7 +14,9 @@ def scores_json(summary: Summary) -> str:
     """``{method: {set: {key: value}}}``."""
     keys = _keys(summary)
     figures = {
-        method: {name: {key: scores.figures[key] for key in keys} for name, scores in sets.items()}
+        method: {
+            name: {key: x.figures[key] for key in keys} | x.detection for name, x in sets.items()
+        }
         for method, sets in summary.results.items()
     }
     return json.dumps(figures, indent=2) + "\n"

@@ -13,7 +13,7 @@ from ..io.images import read_image
 from ..metrics import CURVES, KEYS, LOWER_IS_BETTER
 from ..scoring.run import read_map_for
 from ..scoring.tally import SetScores
-from .summary import Summary, arrow
+from .summary import DETECTION_HEADING, Summary, arrow
 
 WORST = 6
 THUMBNAIL = 240
@@ -41,6 +41,7 @@ def html_report(summary: Summary) -> str:
         summary=summary,
         styles=styles,
         arrow=arrow,
+        detection_heading=DETECTION_HEADING,
         charts=_charts,
         by_size=_by_size,
         worst=_worst,

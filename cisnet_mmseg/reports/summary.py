@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..metrics import LOWER_IS_BETTER, PAPER_MEASURES
+from ..metrics.detection import Detection
 from ..scoring.tally import Interval, Results, SetScores
+
+DETECTION_HEADING = ["Set", "Method", "Empty images", "Objects found", "False alarms", "AUC"]
 
 
 class Cell(NamedTuple):
@@ -77,6 +80,15 @@ class Summary:
                         scores.difference(methods[baseline], key) for key in keys or self.measures
                     ]
                     yield name, method, baseline, gaps
+
+    def detections(self) -> Iterator[list[str]]:
+        """The cells under ``DETECTION_HEADING``, for each method on each set with empty images."""
+        for name, method, scores in self.rows():
+            if figures := scores.detection:
+                cells = (
+                    self.number(figures[k]) if k in figures else "-" for k in Detection._fields
+                )
+                yield [name, method, f"{(scores.object_shares == 0).sum():,}", *cells]
 
     def number(self, value: float) -> str:
         return f"{value:.{self.digits}f}"

@@ -3,16 +3,23 @@
 from collections.abc import Sequence
 
 from ..errors import printable
-from .summary import Summary
+from .summary import DETECTION_HEADING, Summary
 
 
 def score_table(summary: Summary) -> str:
-    """One row for each set and method."""
+    """One row for each set and method, and a second table for the sets with empty images."""
     rows = [
         [name, method, f"{len(scores.pairs):,}", *(c.text for c in summary.cells(name, method))]
         for name, method, scores in summary.rows()
     ]
-    rows.insert(0, ["Set", "Method", "Images", *summary.measures])
+    text = _by_method([["Set", "Method", "Images", *summary.measures], *rows], summary)
+    if rows := list(summary.detections()):
+        text += "\n\nFrom unstretched maps, at a probability of 0.5\n"
+        text += _by_method([DETECTION_HEADING, *rows], summary)
+    return text
+
+
+def _by_method(rows: list[list[str]], summary: Summary) -> str:
     if list(summary.results) == [""]:  # a test run has one model, which needs no name
         return align([[row[0], *row[2:]] for row in rows], left=1)
     return align(rows, left=2)

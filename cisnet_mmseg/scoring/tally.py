@@ -8,6 +8,7 @@ import numpy as np
 
 from ..data.pairs import Pair
 from ..metrics import CURVES, KEYS, MapScore
+from ..metrics.detection import detection
 from ..metrics.names import SWEPT
 
 RESAMPLES = 1000
@@ -35,6 +36,7 @@ class SetScores:
     maps: list[str]  #: each pair's map file; empty strings if the maps were not saved
     per_image: np.ndarray  #: (images, KEYS); here a maximum is that of the image's own curve
     object_shares: np.ndarray
+    peaks: np.ndarray  #: (images, 2): each map's ``MapScore.peaks``
     curves: np.ndarray  #: (CURVES, 256), the mean over the images
     resampled: np.ndarray  #: (RESAMPLES, KEYS): the set's figures on each resample
     resized: int = 0  #: maps that had to be brought to their mask's size
@@ -45,6 +47,12 @@ class SetScores:
         values = self.per_image.mean(axis=0)
         values[_MAXIMA] = self.curves[: len(SWEPT)].max(axis=1)
         return dict(zip(KEYS, values.tolist(), strict=True))
+
+    @cached_property
+    def detection(self) -> dict[str, float]:
+        """The figures of ``Detection`` that the set allows: none, unless it has empty images."""
+        figures = detection(self.peaks, self.object_shares > 0)
+        return {k: x for k, x in figures._asdict().items() if x is not None} if figures else {}
 
     def interval(self, key: str) -> Interval:
         """How far the figure would move on another sample of such images."""
@@ -76,6 +84,7 @@ class Tally:
             maps,
             np.empty((n, len(KEYS))),
             np.empty(n),
+            np.empty((n, 2), np.uint8),
             np.zeros((len(CURVES), 256)),
             np.empty(0),
         )
@@ -89,6 +98,7 @@ class Tally:
         scores, curves = self._scores, score.curves
         scores.per_image[self._added] = score.values
         scores.object_shares[self._added] = score.object_share
+        scores.peaks[self._added] = score.peaks
         scores.curves += curves / len(scores.pairs)
         scores.resized += resized
         self._added += 1

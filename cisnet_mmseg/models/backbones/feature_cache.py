@@ -32,11 +32,11 @@ class FeatureCache:
     def features(
         self, images: Tensor, compute: Callable[[Tensor], Tensor], identity: str, dtype: torch.dtype
     ) -> Tensor:
-        """``compute(images)``. ``identity`` tells one backbone's features from another's."""
+        """Gives ``compute(images)``, as (B, tokens, C). ``identity`` tells backbones apart."""
         entries = [self._entry(image, compute, identity) for image in images]
         features = torch.stack([entry["levels"] for entry in entries]).to(dtype)
         steps = torch.stack([entry["step"] for entry in entries]).to(dtype)
-        return features.mul_(steps).permute(0, 3, 1, 2)
+        return features.mul_(steps)
 
     def _entry(
         self, image: Tensor, compute: Callable[[Tensor], Tensor], identity: str
@@ -48,8 +48,8 @@ class FeatureCache:
             entry = load_file(path)
             if entry["checksum"].equal(_checksum(entry)):
                 return entry
-        x = compute(image[None])[0].permute(1, 2, 0).float()
-        step = (x.abs().amax(dim=(0, 1), keepdim=True) / 127).clamp_min(1e-12)
+        x = compute(image[None])[0].float()
+        step = (x.abs().amax(dim=0, keepdim=True) / 127).clamp_min(1e-12)
         entry = dict(levels=(x / step).round().to(torch.int8).contiguous(), step=step.contiguous())
         content = save(entry | dict(checksum=_checksum(entry)))
         if len(content) <= self.room:

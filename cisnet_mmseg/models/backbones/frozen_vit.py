@@ -38,6 +38,7 @@ class FrozenViT(BaseModule):
         blocks: Which blocks to tap, counted from 1.
         revision: The hub's commit, for weights that are known to have ``digest``.
         digest: What :meth:`identity` gave when the model was trained. Other weights are refused.
+        class_token: Also return the blocks' class tokens, as (B, C), for a ``PresenceHead``.
     """
 
     def __init__(
@@ -48,11 +49,13 @@ class FrozenViT(BaseModule):
         checkpoint: str | None = None,
         revision: str | None = None,
         digest: str | None = None,
+        class_token: bool = False,
         **timm_args: Any,
     ) -> None:
         super().__init__()
         self.arguments: dict[str, Any] = dict(timm_args, model_name=model_name, img_size=img_size)
         self.blocks = sorted(blocks)
+        self.class_token = class_token
         self.checkpoint = checkpoint
         self.revision, self.digest = revision, digest
         self.cache: FeatureCache | None = None  #: used in training, if a hook sets it
@@ -108,31 +111,40 @@ class FrozenViT(BaseModule):
             self._loaded = {}
 
     def tokens(self, images: Tensor) -> Tensor:
-        """The tapped tokens as a channels-last map."""
+        """The tapped tokens as (B, tokens, C). With ``class_token``, that one comes first."""
         dtype = autocast_dtype(images.device) or images.dtype
-        vit = self.transformer(images.device, dtype)
-        maps: Any = vit.forward_intermediates(
+        blocks: Any = self.transformer(images.device, dtype).forward_intermediates(
             images,
             indices=[block - 1 for block in self.blocks],
+            return_prefix_tokens=self.class_token,
             norm=True,
             stop_early=True,
             output_fmt="NLC",
             intermediates_only=True,
         )
-        patch = vit.patch_embed.patch_size
-        grid = images.shape[2] // patch[0], images.shape[3] // patch[1]
-        return torch.cat([x.to(dtype) for x in maps], dim=2).unflatten(1, grid).permute(0, 3, 1, 2)
+        if self.class_token:
+            blocks = [torch.cat([prefix[:, :1], x], dim=1) for x, prefix in blocks]
+        return torch.cat([x.to(dtype) for x in blocks], dim=2)
 
-    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
-        if self.cache is None or not self.training:
-            return images, self.tokens(images)
+    def forward(self, images: Tensor) -> tuple[Tensor, ...]:
+        x = (
+            self._cached(images, self.cache)
+            if self.cache and self.training
+            else self.tokens(images)
+        )
+        dtype = autocast_dtype(images.device) or images.dtype
+        patch = self.transformer(images.device, dtype).patch_embed.patch_size
+        grid = images.shape[2] // patch[0], images.shape[3] // patch[1]
+        patches = x[:, int(self.class_token) :].unflatten(1, grid).permute(0, 3, 1, 2)
+        return (images, patches, x[:, 0]) if self.class_token else (images, patches)
+
+    def _cached(self, images: Tensor, cache: FeatureCache) -> Tensor:
         dtype = autocast_dtype(images.device) or images.dtype
         file = Path(self.checkpoint or "").expanduser()
         stamp = file.stat().st_mtime_ns if file.is_file() else None
-        identity = repr(
-            (sorted(self.arguments.items()), self.blocks, self.checkpoint, stamp, dtype)
-        )
-        return images, self.cache.features(images, self.tokens, identity, dtype)
+        settings = sorted(self.arguments.items()), self.blocks, self.class_token
+        identity = repr((*settings, self.checkpoint, stamp, dtype))
+        return cache.features(images, self.tokens, identity, dtype)
 
 
 def _digest(vit: VisionTransformer) -> str:

@@ -89,12 +89,13 @@ class PyramidHead(BaseDecodeHead):
 
     def supervise(self, inputs: Sequence[Tensor], label: Tensor) -> dict[str, Tensor]:
         """The log's terms for (B, 1, H, W) labels. It takes only tensors, so that it compiles."""
-        return self._score(self.forward(inputs), label)
+        return self.score(self.forward(inputs), label)
 
     def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: SampleList) -> dict[str, Tensor]:
-        return self._score(seg_logits, self._stack_batch_gt(batch_data_samples))
+        return self.score(seg_logits, self._stack_batch_gt(batch_data_samples))
 
-    def _score(self, seg_logits: Tensor, label: Tensor) -> dict[str, Tensor]:
+    def score(self, seg_logits: Tensor, label: Tensor) -> dict[str, Tensor]:
+        """The log's terms for logits of any size."""
         logits = up(seg_logits, label, self.align_corners)
         return self.loss_terms(logits, label) | self.training_score(logits, label)
 

@@ -46,7 +46,7 @@ class TokenPyramid(BaseModule):
         )
 
     def forward(self, inputs: Sequence[Tensor]) -> list[Tensor]:
-        image, tokens = inputs
+        image, tokens = inputs[:2]
         x = self.reduce(self.dropout(tokens))
         x = x + self.context(x)
         levels = [F.pixel_shuffle(cells(x), self.scales[i]) for i, cells in enumerate(self.cells)]
