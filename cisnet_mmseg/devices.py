@@ -42,7 +42,7 @@ def choose_device(name: str | torch.device | None, long_run: bool = False) -> to
     """
     if not name:
         fault = (
-            _gpu_fault(_own_gpu()) if torch.cuda.is_available() or _driver_lists_a_gpu() else None
+            _gpu_fault(own_gpu()) if torch.cuda.is_available() or _driver_lists_a_gpu() else None
         )
         if fault and long_run:
             raise InputError(f"{fault}\nOr run on the CPU, with --device cpu.")
@@ -56,13 +56,13 @@ def choose_device(name: str | torch.device | None, long_run: bool = False) -> to
     if device.type not in ("cpu", "cuda"):
         raise InputError(f"The device {name!r} is not supported. Use cpu, cuda or cuda:N.")
     if device.type == "cuda" and (
-        fault := _gpu_fault(_own_gpu() if device.index is None else device.index)
+        fault := _gpu_fault(own_gpu() if device.index is None else device.index)
     ):
         raise InputError(f"{device} was asked for. {fault}\nOr use the CPU, with --device cpu.")
     return device
 
 
-def _own_gpu() -> int:
+def own_gpu() -> int:
     """The GPU of this rank, which must not take memory on another's just to try it."""
     rank = max(int(os.environ.get(name, 0)) for name in ("LOCAL_RANK", "SLURM_LOCALID"))
     return rank % max(torch.cuda.device_count(), 1)

@@ -13,9 +13,9 @@ from PIL import Image
 
 from cisnet_mmseg.data.synthetic import write_scenes
 from cisnet_mmseg.io.images import read_image
-from cisnet_mmseg.io.video import write_video
 
 from .runs.commands import ROOT, cisnet
+from .videos import make_video
 
 
 def blocks(text, language):
@@ -26,7 +26,7 @@ def lay_out_a_users_folder():
     write_scenes(Path(), 3, seed=0)
     Path("images").rename("photos")
     Image.open("photos/0000.png").save("photo.jpg")
-    write_video(Path("clip.mp4"), [read_image("photo.jpg")], 25)
+    make_video("clip.mp4", [read_image("photo.jpg")])
     shutil.copytree("masks", "maps")
     for seed, split in enumerate(("Train", "Test"), 1):
         write_scenes(Path("made"), 2, seed)

@@ -7,7 +7,6 @@ from typing import Any
 from mmengine.config import Config
 
 from ..data.options import datasets
-from ..engine.contradictions import contradictions
 from ..engine.weight_files import description_of, read_checkpoint, state_of
 from ..errors import ModelError
 from ..io import StrPath
@@ -15,7 +14,7 @@ from ..zoo.configs import read_config
 from ..zoo.description import Description
 from ..zoo.formats import DESCRIPTION_KEY
 from ..zoo.shipped import CONFIGS
-from ..zoo.version1 import VERSION_1_MODELS, by_shapes
+from ..zoo.version1 import VERSION_1_CONFIGS, by_shapes
 from .vetting import vet
 
 _log = logging.getLogger(__name__)
@@ -35,23 +34,11 @@ def own_description(checkpoint: dict, file: str) -> Description:
 
 
 def config_for(name: StrPath, weights: str | None) -> Any:
-    """Reads a config, and applies :func:`match_weights`."""
-    cfg = read_config(name)
-    match_weights(cfg, name, weights)
-    return cfg
-
-
-def match_weights(cfg: Any, name: StrPath, weights: str | None) -> None:
-    """Beside weights from 0.1.0, makes a shipped model's name mean what it did then."""
-    earlier = VERSION_1_MODELS.get(str(name))
+    """Reads a config. Beside weights from 0.1.0, a shipped model's name means what it did then."""
+    earlier = VERSION_1_CONFIGS.get(str(name))
     if earlier and weights and DESCRIPTION_KEY not in read_checkpoint(weights).get("meta", {}):
-        today = Description.of_config(cfg, earlier.name, earlier.licence, earlier.threshold)
-        if any(contradictions(today.model, earlier.model)) or (
-            today.preprocessing != earlier.preprocessing
-        ):
-            losses = cfg.model.decode_head.loss_decode
-            _adopt(cfg, earlier)
-            cfg.model.decode_head.loss_decode = losses
+        return read_config(earlier)
+    return read_config(name)
 
 
 def benchmark_config(description: Description) -> Any:
@@ -59,13 +46,9 @@ def benchmark_config(description: Description) -> Any:
     cfg = Config.fromfile(CONFIGS / "_base_/default_runtime.py")
     cfg.merge_from_dict(Config.fromfile(CONFIGS / "_base_/datasets/cod.py").to_dict())
     cfg.test_dataloader.num_workers, cfg.workers_on_gpu = 0, 4
-    _adopt(cfg, description)
-    return cfg
-
-
-def _adopt(cfg: Any, description: Description) -> None:
     *steps, pack = copy.deepcopy(description.preprocessing)
     cfg.model = description.settings()
     cfg.test_pipeline = [dict(type="LoadImageFromFile"), *steps, dict(type="LoadAnnotations"), pack]
     for dataset in datasets(cfg, ("test_dataloader",)):
         dataset.pipeline = copy.deepcopy(cfg.test_pipeline)
+    return cfg

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from mmengine.dataset import Compose, pseudo_collate
 
-from ..devices import describe_setting
+from ..devices import choose_device, describe_setting, own_gpu
 from ..errors import ModelError
 from ..inference.network import LoadedModel, Look, Resize
 from ..models.looks import look_at
@@ -39,6 +39,8 @@ class TorchNetwork:
 
 def open_in_torch(source: ModelSource, device: Any, threads: int | None = None) -> LoadedModel:
     """Loads a model in the PyTorch runtime."""
+    if str(device := choose_device(device)) == "cuda" and own_gpu():  # each rank takes its own
+        device = f"cuda:{own_gpu()}"
     return as_network(load_model(source, device), threads)
 
 

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..io import StrPath
 from ..zoo.configs import read_config
 from ..zoo.shipped import find_checkpoint, latest_checkpoint
-from .configs import match_weights
+from .configs import config_for
 from .holdout import skip_training_images, validate_on_held_out
 from .runs import configure, running, work_folder
 
@@ -55,7 +55,7 @@ def train(
     resumed = named or (resume and _last_checkpoint(folder))
     start = resumed or load_from or options.get("load_from", cfg.get("load_from"))
     weights = find_checkpoint(start) if start else None
-    match_weights(cfg, config, weights)
+    cfg = config_for(config, weights)
     configure(cfg, config, data, folder, options, compiled, launcher, device)
     cfg.load_from, cfg.resume = weights, bool(resumed)
     if holdout is not None or (data and data.images):

@@ -1,16 +1,22 @@
 """``cisnet predict``."""
 
 import argparse
+import math
 import sys
-from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
-from .. import Predictor
-from ..errors import InputError, listing
-from ..inference.batch import run_plan
-from ..inference.jobs import ENDINGS, plan_jobs
+from .. import Predictor, __version__
+from ..errors import InputError, listing, printable
+from ..inference.conversions import fingerprint
+from ..inference.exported import EXPORT_SUFFIXES
 from ..inference.runtimes import RUNTIMES
 from ..io.outputs import OutputFolder, check_writable
+from ..jobs.job import Job, Outcome
+from ..jobs.layout import OutputLayout
+from ..jobs.plan import Plan
+from ..jobs.writers import FLAGS, FORMATS, WRITERS
+from ..zoo.source import ModelSource
 from .options import (
     add_device_argument,
     add_model_arguments,
@@ -19,12 +25,9 @@ from .options import (
     positive,
 )
 
-KINDS = {
-    "masks": "a binary mask",
-    "overlays": "the image with the objects marked",
-    "cutouts": "the objects on a transparent ground",
-    "json": "each object's box, area and confidence",
-}
+#: The settings of ``Predictor`` that change its results, and those that only change its speed.
+_DECISIVE = ("runtime", "precision", "threshold", "search", "min_confidence")
+_OTHERS = ("backbone", "batch_size", "threads")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,14 +35,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "inputs", nargs="+", type=Path, metavar="INPUT", help="images, videos or folders of them"
     )
     parser.add_argument(
-        "--out", type=Path, required=True, metavar="DIR", help="for the maps, as <stem>.png"
+        "--out",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="for results.csv, and the probability maps as <stem>.png",
     )
-    for kind, about in KINDS.items():
-        parser.add_argument(
-            f"--{kind}", action="store_true", help=f"<stem>{ENDINGS[kind]}: {about}"
-        )
-    parser.add_argument("--threshold", type=float, help="for the masks (default: the model's, 0.5)")
     add_search_arguments(parser)
+    parser.add_argument(
+        "--every",
+        type=float,
+        default=0,
+        metavar="SECONDS",
+        help="look at so few of a video's frames",
+    )
+    group = parser.add_argument_group("more files to write")
+    for kind in FLAGS:
+        about = f"{WRITERS[kind].each.format('<stem>')}: {WRITERS[kind].about}"
+        group.add_argument(f"--{kind}", action="store_true", help=about)
+    group.add_argument(
+        "--format",
+        nargs="+",
+        action="extend",
+        default=[],
+        choices=FORMATS,
+        metavar="NAME",
+        help="; ".join(f"{kind} {WRITERS[kind].about}" for kind in FORMATS),
+    )
+    group.add_argument(
+        "--skip-empty", action="store_true", help="no map or picture where nothing is found"
+    )
+    group.add_argument("--threshold", type=float, help="for the masks (default: the model's, 0.5)")
     add_overwrite_argument(parser)
     group = add_model_arguments(parser, ", an export")
     add_device_argument(group)
@@ -52,24 +78,63 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    out = OutputFolder(args.out, args.overwrite)
+    if not 0 <= args.every < math.inf:
+        raise InputError(f"--every is {args.every}; give a number of seconds from 0 up.")
     check_writable(args.out)
-    plan = plan_jobs(args.inputs, out, [kind for kind in KINDS if getattr(args, kind)])
-    if plan.others:
-        counts = Counter(file.suffix.lower() or "with no suffix" for file in plan.others)
-        found = ", ".join(f"{count} {suffix}" for suffix, count in counts.most_common(5))
-        print(f"Skipped files of other kinds: {found}", file=sys.stderr)
-    if plan.jobs:
-        if plan.failures:
-            print(f"Passing over {len(plan.failures):,}, listed at the end.", file=sys.stderr)
-        keys = ("runtime", "backbone", "precision", "threshold", "batch_size", "threads")
-        settings = {key: getattr(args, key) for key in (*keys, "search", "min_confidence")}
-        predictor = Predictor(args.model, args.checkpoint, args.device, **settings)
-        done = run_plan(predictor, plan, out)
-        print(f"{done:,} done with {predictor.runtime}, in {args.out}")
-    elif not plan.failures:
-        raise InputError(
-            "There is no image or video there. Convert others, such as raw files, to JPEG."
+    asked = frozenset([*(kind for kind in FLAGS if getattr(args, kind)), *args.format])
+    layout = OutputLayout(OutputFolder(args.out, args.overwrite), asked, args.skip_empty)
+
+    def load() -> Predictor:
+        settings = {key: getattr(args, key) for key in (*_DECISIVE, *_OTHERS)}
+        return Predictor(args.model, args.checkpoint, args.device, **settings)
+
+    with closing(Plan(args.inputs, layout)) as plan:
+        if plan.others:
+            found = ", ".join(f"{count} {suffix}" for suffix, count in plan.others.most_common(5))
+            print(printable(f"Skipped files of other kinds: {found}"), file=sys.stderr)
+        failures = plan.failures
+        if len(plan):
+            outcome = Job(args.inputs, plan, _settings(args), load, args.every).run()
+            if not outcome.finished:  # an error here would make torchrun stop the other ranks
+                print(f"Predicted {outcome.predicted:,} files. The last rank completes the table.")
+                return
+            print(*map(printable, _report(outcome, args)), sep="\n")
+            failures = outcome.failures
+        elif not failures:
+            raise InputError(
+                "There is no image or video there. Convert others, such as raw files, to JPEG."
+            )
+    if failures:
+        raise InputError(f"{len(failures):,} not done:{listing(failures, 50)}")
+
+
+def _settings(args: argparse.Namespace) -> str:
+    """A hash of the model and of each setting that changes a result."""
+    named = Path(args.model or args.checkpoint or "").expanduser()
+    settings: list[object] = []
+    if named.suffix in EXPORT_SUFFIXES:
+        files = [named, named.with_suffix(".bin")] if named.suffix == ".xml" else [named]
+    else:
+        settings, files = ModelSource.find(args.model, args.checkpoint, args.backbone).contents()
+    settings += [__version__, *(getattr(args, key) for key in _DECISIVE)]
+    settings += [str(path) for path in files if not path.is_file()]  # such as a URL
+    return fingerprint(settings, filter(Path.is_file, files))
+
+
+def _report(outcome: Outcome, args: argparse.Namespace) -> list[str]:
+    lines = [
+        f"Something is in {outcome.occupied:,} of {outcome.files:,} files. "
+        f"This run predicted {outcome.predicted:,}.",
+        f"The table is {args.out / WRITERS['table'].whole}, with the likeliest files first.",
+    ]
+    if outcome.outdated:
+        lines.append(f"It leaves out {outcome.outdated:,} earlier files that had other settings.")
+    if not outcome.occupied and args.search != "thorough":
+        lines.append("To look harder for small objects, run it again with --search thorough.")
+    elif outcome.occupied and not (args.previews or args.overlays):
+        lines.append("To see what was found, run it again with --previews --skip-empty.")
+    elif outcome.occupied and not args.format:
+        lines.append(
+            f"For other programs, run it again with --format and one of: {', '.join(FORMATS)}."
         )
-    if failures := plan.failures:
-        raise InputError(f"{len(failures):,} not done:{listing(failures, len(failures))}")
+    return lines

@@ -37,7 +37,7 @@ class CODDataset(BaseSegDataset):
             sets are always split by name.
         images: A folder to use in place of ``sets``.
         masks: Its labels: a folder of mask images, LabelMe files or YOLO files, or a COCO file.
-        exclude: Names of pairs to leave out.
+        exclude: Names of pairs to leave out. ``SET/NAME`` holds for one of ``sets`` alone.
         empty: A folder of more photos, with no object in them.
         classes: The classes that are object, by name or number. All of them by default.
         object_values: The values or colours that are object in mask images, such as ``[2]``,
@@ -130,7 +130,8 @@ class CODDataset(BaseSegDataset):
         pairing = pair_folders(source, self.exclude)
         every = pairing.checked()
         summary = f"{len(every):,} images in {source.images}"
-        if unknown := set(self.exclude) - pairing.excluded:
+        own = {name for name in self.exclude if name.partition("/")[0] not in COUNTS}
+        if unknown := own - pairing.excluded:
             pairing.notes["Names to leave out that no image there has"] = sorted(unknown)
         seen = set()
         if self.trained_on:
@@ -159,7 +160,10 @@ class CODDataset(BaseSegDataset):
     def _named_pairs(self) -> dict[str, list[Pair]]:
         root = DataRoot(self.data_root, self.options)
         split = "train" if self.split == "val" and self.holdout else self.split
-        found = {name: root.load(name, split, self.exclude) for name in self.sets}
+        found = {
+            name: root.load(name, split, [x.removeprefix(f"{name}/") for x in self.exclude])
+            for name in self.sets
+        }
         present = [name for name in found if found[name]]
         missing = "\n".join(root.expected(name, split) for name in found if not found[name])
         if not present:

@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
 
@@ -15,7 +15,6 @@ import platformdirs
 from ..errors import is_storage_fault
 from ..io.atomic import PARTIAL, blocks
 from ..zoo.configs import read_config
-from ..zoo.description import preprocessing_of
 from ..zoo.shipped import PLUGIN
 from ..zoo.source import ModelSource
 
@@ -28,20 +27,23 @@ _CODE = ("apis/exporting.py", "apis/load.py", "models/**/*.py", "zoo/*.py")
 
 def conversion_key(source: ModelSource, runtime: str) -> str | None:
     """A hash of the weights, the settings and the network's code. None if one cannot be had."""
-    settings: list[object] = [runtime, source.precision, *map(metadata.version, ("torch", "timm"))]
-    backbone = source.backbone
     if source.config:
-        cfg = read_config(source.config, run_imports=False)
-        imports = cfg.get("custom_imports", {}).get("imports", [])
-        if set([imports] if isinstance(imports, str) else imports) - {"cisnet_mmseg"}:
+        imports = read_config(source.config, run_imports=False).get("custom_imports", {})
+        names = imports.get("imports", [])
+        if set([names] if isinstance(names, str) else names) - {"cisnet_mmseg"}:
             return None
-        settings += [cfg.model, preprocessing_of(cfg)]
-        backbone = backbone or cfg.model.get("backbone", {}).get("checkpoint")
-    digest = hashlib.sha256(repr(settings).encode())
+    settings, files = source.contents()
+    if not all(os.access(path, os.R_OK) and path.is_file() for path in files):
+        return None
+    settings += [runtime, *map(metadata.version, ("torch", "timm"))]
     code = sorted(path for pattern in _CODE for path in PLUGIN.glob(pattern))
-    for name in filter(None, (source.weights, backbone, *code)):
-        if not os.access(path := Path(name).expanduser(), os.R_OK) or not path.is_file():
-            return None
+    return fingerprint(settings, [*files, *code])
+
+
+def fingerprint(settings: object, files: Iterable[Path]) -> str:
+    """A hash of some plain values and of the files' contents."""
+    digest = hashlib.sha256(repr(settings).encode())
+    for path in files:
         for block in blocks(path):
             digest.update(block)
     return digest.hexdigest()[:24]

@@ -84,7 +84,7 @@ class Layer:
 class Findings:
     """What a search of one image ended with."""
 
-    candidates: Sequence[Candidate]
+    candidates: list[Candidate]
     min_confidence: float
 
     @property

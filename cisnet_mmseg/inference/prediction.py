@@ -1,7 +1,7 @@
 """One image's result."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypedDict
@@ -21,7 +21,11 @@ def strips(pixels: np.ndarray) -> Iterator[slice]:
     return (slice(top, top + step) for top in range(0, len(pixels), step))
 
 
-class FoundObject(TypedDict):
+class _Tracked(TypedDict, total=False):
+    id: int  #: in a video, the same from frame to frame
+
+
+class FoundObject(_Tracked):
     """One connected part of a mask."""
 
     box: list[int]  #: x, y, width and height
@@ -34,6 +38,7 @@ class Verdict(NamedTuple):
 
     score: float
     accepted: list[tuple[Box, float]]  #: each candidate that it kept, with its confidence
+    ids: Sequence[int] = ()  #: theirs, in a video
 
 
 @dataclass(eq=False)
@@ -95,38 +100,51 @@ class Prediction:
             sums = np.bincount(labels[rows][mask[rows]], probability[rows][mask[rows]])
             totals[: len(sums)] += sums
         found = [
-            FoundObject(box=box, area=area, confidence=self._confidence(box, total / area))
+            self._judged(FoundObject(box=box, area=area, confidence=round(total / area, 4)))
             for (*box, area), total in zip(stats[1:].tolist(), totals[1:].tolist(), strict=True)
         ]
         return sorted(found, key=lambda part: -part["area"])
 
-    def _confidence(self, rect: list[int], mean: float) -> float:
-        if not (self.verdict and self.verdict.accepted):
-            return round(mean, 4)
-        box = Box.of_rect(rect)
-        return round(max(self.verdict.accepted, key=lambda x: x[0].iou(box))[1], 4)
+    def _judged(self, part: FoundObject) -> FoundObject:
+        """Gives a part the confidence and the id of the candidate that it came from."""
+        if self.verdict and (accepted := self.verdict.accepted):
+            box = Box.of_rect(part["box"])
+            index = max(range(len(accepted)), key=lambda i: accepted[i][0].iou(box))
+            part["confidence"] = round(accepted[index][1], 4)
+            if self.verdict.ids:
+                part["id"] = self.verdict.ids[index]
+        return part
 
-    def overlay(self) -> np.ndarray:
-        """Draws the image with its objects tinted and outlined, as (H, W, 3) uint8 RGB."""
-        return highlight(self._pixels(), self.mask)
+    def overlay(self, longest: int | None = None) -> np.ndarray:
+        """Draws the image with its objects tinted and outlined, as (H, W, 3) uint8 RGB.
+
+        An image with a side of more than ``longest`` pixels is shrunk to that.
+        """
+        rgb, mask = self.pixels(), self.mask
+        if longest and (scale := longest / max(mask.shape)) < 1:
+            size = [max(round(side * scale), 1) for side in mask.shape[::-1]]
+            rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
+            mask = cv2.resize(mask * np.uint8(255), size, interpolation=cv2.INTER_AREA) > 63
+        return highlight(rgb, mask)
 
     def cutout(self) -> np.ndarray:
         """Cuts the objects out, as (H, W, 4) uint8 RGBA with the probability as the alpha.
 
         The background is erased, and not only hidden.
         """
-        rgba = cv2.cvtColor(self._pixels(), cv2.COLOR_RGB2RGBA)
+        rgba = cv2.cvtColor(self.pixels(), cv2.COLOR_RGB2RGBA)
         rgba[..., 3] = self.levels if self.alpha is None else np.minimum(self.levels, self.alpha)
         rgba.view(np.uint32)[..., 0] *= self.mask
         return rgba
 
     def to_json(self, name: str | None = None) -> str:
         """Gives the image's ``width``, ``height``, ``score`` and ``objects``, after its name."""
-        height, width = self.probability.shape
+        height, width = self.mask.shape
         record = dict(width=width, height=height, score=self.score, objects=self.objects)
         return json.dumps(record if name is None else {"image": name, **record})
 
-    def _pixels(self) -> np.ndarray:
+    def pixels(self) -> np.ndarray:
+        """Gives ``image``, or raises if there is none."""
         if self.image is None:
             raise InputError("This Prediction was made without its image. Give it `image`.")
         return self.image

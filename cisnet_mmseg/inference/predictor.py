@@ -2,8 +2,9 @@
 
 import logging
 import threading
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, starmap
+from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
@@ -23,6 +24,7 @@ from .inputs import Frame, Picture, is_several, take
 from .network import Look, to_probability
 from .prediction import Prediction, Verdict
 from .search import Search
+from .tracking import Tracker
 
 _log = logging.getLogger(__name__)
 
@@ -148,6 +150,31 @@ class Predictor:
         found = chain.from_iterable(map(self._run, _batches(inputs, self.batch_size)))
         return ordered_map(self._finish, found, workers, 1, _Step.pixels)
 
+    def track(
+        self, frames: Iterable[Picture | tuple[float, Picture]], fps: float = 30.0
+    ) -> Iterator[Prediction]:
+        """Yields the result of each of a video's frames, before it asks for the next.
+
+        Each of its ``objects`` has an ``id`` that lasts from frame to frame. A frame is an image
+        that comes ``1 / fps`` seconds after the last, or a pair: its time in seconds and its image.
+        Example: ``for result in predict.track(frames, fps=25): print(result.objects)``
+        """
+        if not is_several(frames) or not fps > 0:
+            raise InputError("`track` takes several frames, and an `fps` above 0.")
+
+        def first_look(rgb: np.ndarray) -> Look:
+            return self._network(self._model.prepare(rgb)[None])[0]
+
+        def follow(number: int, frame: Any) -> Prediction:
+            is_timed = isinstance(frame, tuple) and isinstance(frame[0], Real)
+            time, picture = frame if is_timed else (number / fps, frame)
+            photo = take(picture).decode()
+            findings, ids = tracker(photo.rgb, float(time))
+            return self._finish(_Step(photo, findings), ids)
+
+        tracker = Tracker(self.search, self._network, first_look)
+        return starmap(follow, enumerate(frames))
+
     def _prepare(self, frame: Frame) -> _Step:
         photo = frame.decode()
         return _Step(photo, self._model.prepare(photo.rgb))
@@ -167,13 +194,13 @@ class Predictor:
         is_plain = look.presence is None and self.search == Search()
         return look if is_plain else self.search(rgb, look, self._network)
 
-    def _finish(self, step: _Step) -> Prediction:
+    def _finish(self, step: _Step, ids: Sequence[int] = ()) -> Prediction:
         (rgb, alpha, profile), found, verdict = *step, None
         if isinstance(found, Look):
             probability = to_probability(found.logits, rgb.shape, self._model.align_corners)
         else:
             probability = found.probability(Box.of_image(rgb.shape), rgb.shape, self.threshold)
-            verdict = Verdict(found.score, [(x.box, x.confidence) for x in found.accepted])
+            verdict = Verdict(found.score, [(x.box, x.confidence) for x in found.accepted], ids)
         if alpha is not None:
             probability[alpha == 0] = 0
         return Prediction(probability, self.threshold, rgb, alpha, profile, verdict)

@@ -1,6 +1,6 @@
 """The search: look at the whole image, zoom in on each candidate, and check it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -53,22 +53,37 @@ class Search:
         default = 0.5 if model.get("presence_head") else 0.0
         return cls(settings.get("search", "fast"), settings.get("min_confidence", default))
 
-    def __call__(self, rgb: np.ndarray, first: Look, network: Network) -> Findings:
-        """Searches an (H, W, 3) uint8 RGB image, given the network's look at all of it."""
+    def __call__(
+        self, rgb: np.ndarray, first: Look, network: Network, known: Sequence[Candidate] = ()
+    ) -> Findings:
+        """Searches an (H, W, 3) uint8 RGB image, given the network's look at all of it.
+
+        Candidates that are ``known`` already are kept, and nothing is looked for in their place.
+        """
         image = Box.of_image(rgb.shape)
         found = Layer(image, first).candidates()
         if self.level == "thorough":
             tiles = (Layer(x, _look(rgb[x.pixels], first, network)) for x in _tiles(image))
             found += [x for tile in tiles for x in tile.candidates() if x.confidence > WORTH_A_LOOK]
+        taken = [x.box.window(0.1, image) for x in known if x.confidence >= self.min_confidence]
+        found = [x for x in found if all(x.box.share_in(box) < 0.7 for box in taken)]
         for _ in range(MAX_ZOOMS[self.level]):
-            if not (
-                best := max(
-                    (x for x in found if _is_open(x, found, image)), key=_urgency, default=None
-                )
-            ):
+            if not (worth := [x for x in found if _is_open(x, found, image)]):
                 break
-            found = _zoom(rgb, best, found, network)
-        return Findings(found, self.min_confidence)
+            best = max(worth, key=_urgency)
+            found = _zoom(rgb, best, found, _window(best, found, image), network)
+        return Findings([*known, *found], self.min_confidence)
+
+    def follow(self, rgb: np.ndarray, known: list[Candidate], network: Network) -> list[Candidate]:
+        """Looks once more at candidates that were carried over from an earlier frame."""
+        found, image = known, Box.of_image(rgb.shape)
+        for _ in range(MAX_ZOOMS[self.level] or 1):
+            if not (stale := [x for x in found if x in known]):
+                break
+            best = max(stale, key=_urgency)
+            boxes = (image, image) if self.level == "fast" else _window(best, found, image)
+            found = _zoom(rgb, best, found, boxes, network)
+        return found
 
 
 def _tiles(image: Box) -> Iterator[Box]:
@@ -112,23 +127,22 @@ def _is_open(x: Candidate, others: list[Candidate], image: Box) -> bool:
 
 
 def _zoom(
-    rgb: np.ndarray, x: Candidate, found: list[Candidate], network: Network
+    rgb: np.ndarray, x: Candidate, found: list[Candidate], boxes: tuple[Box, Box], network: Network
 ) -> list[Candidate]:
     """Looks closer at a candidate, and replaces it and its neighbours with what is seen there."""
-    image = Box.of_image(rgb.shape)
-    box, window = _window(x, found, image)
-    closer = look_closer(rgb, window, x.layer, network)
+    image, (box, window) = Box.of_image(rgb.shape), boxes
+    closer = _look_closer(rgb, window, x.layer, network)
     seen = [y for y in closer.candidates() if not _is_cut(y, image) or y.box.share_in(box) > 0.25]
     return seen + [y for y in found if y.box.share_in(window) < 0.9]
 
 
-def look_closer(rgb: np.ndarray, window: Box, before: Layer, network: Network) -> Layer:
+def _look_closer(rgb: np.ndarray, window: Box, before: Layer, network: Network) -> Layer:
     """Looks at a window, and averages that with an earlier look, the closer one counting more.
 
     Every other look is mirrored, so that the two make different mistakes.
     """
     now = _look(rgb[window.pixels], before.look, network, mirrored=before.depth % 2 == 0)
-    inside = window.share_in(before.window) > 0.95
+    inside = window.share_in(before.window) > 0.8
     maps = []
     for new, old, power in zip(now, before.look, (POWER, CHECK_POWER), strict=True):
         if new is not None:

@@ -38,7 +38,11 @@ class OutputFolder:
         """Whether nothing is at ``path``, or only an unchanged output."""
         if not os.path.lexists(path):
             return True
-        return path.is_file() and (self.overwrite or self._knows(self._mark(path, path)))
+        return (self.overwrite and path.is_file()) or self.is_unchanged(path)
+
+    def is_unchanged(self, path: Path) -> bool:
+        """Whether ``path`` is an output, just as it was written."""
+        return path.is_file() and self._knows(self._mark(path, path))
 
     def check(self, paths: Iterable[Path]) -> None:
         """Refuses, ahead of the work, unless all of these can be written."""

@@ -1,21 +1,19 @@
-"""Encodes PNG files, and knows those that a model wrote."""
+"""Encodes PNG files."""
 
 import struct
 import zlib
-from contextlib import suppress
-from pathlib import Path
 
 import cv2
 import numpy as np
 
-_HEADER = 33  # the bytes of a PNG's signature and first chunk
+HEADER = 33  # the bytes of a PNG's signature and first chunk
 
 
 def _chunk(kind: bytes, data: bytes) -> bytes:
     return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
 
-_SIGNATURE = _chunk(b"tEXt", b"Software\0cisnet-mmseg")
+SIGNATURE = _chunk(b"tEXt", b"Software\0cisnet-mmseg")
 
 
 def encode_png(
@@ -26,16 +24,7 @@ def encode_png(
     A ``signed`` file says that it is a model's output.
     """
     png = cv2.imencode(".png", pixels)[1].ravel().data
-    chunks = _SIGNATURE if signed else b""
+    chunks = SIGNATURE if signed else b""
     if profile:
         chunks += _chunk(b"iCCP", b"ICC profile\0\0" + zlib.compress(profile))
-    return [png[:_HEADER], chunks, png[_HEADER:]]
-
-
-def is_signed(path: Path) -> bool:
-    """Whether :func:`encode_png` signed it. Editors that save it anew drop or move the chunk."""
-    with suppress(OSError):
-        if path.suffix == ".png" and path.is_file():
-            with path.open("rb") as file:
-                return file.read(_HEADER + len(_SIGNATURE))[_HEADER:] == _SIGNATURE
-    return False
+    return [png[:HEADER], chunks, png[HEADER:]]

@@ -1,12 +1,10 @@
 """Scores at full precision, for programs and spreadsheets."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Sequence
 
-from ..errors import printable
 from ..metrics import CURVES, KEYS, MEASURES
+from .spreadsheets import csv_lines
 from .summary import Summary
 
 
@@ -64,15 +62,4 @@ def _keys(summary: Summary) -> list[str]:
 
 
 def _csv(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(heading)
-    writer.writerows([_inert(cell) for cell in row] for row in rows)
-    return out.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """Keeps a spreadsheet from running a name as a formula."""
-    if not isinstance(cell, str):
-        return cell
-    return ("'" if cell.lstrip().startswith(("=", "+", "-", "@")) else "") + printable(cell)
+    return "".join(csv_lines(heading, rows))

@@ -10,7 +10,7 @@ PLUGIN = Path(__file__).parents[1]
 #: Inside an installed wheel, and beside the package in a checkout.
 CONFIGS = PLUGIN / "configs" if (PLUGIN / "configs").is_dir() else PLUGIN.parent / "configs"
 #: Each trained model's config.
-MODELS = {"small": "cisnet_dinov2-s_camo-518", "base": "cisnet_dinov2-b_camo-644"}
+MODELS = {"small": "cisnet_dinov2-s_search-448", "base": "cisnet_dinov2-b_search-448"}
 
 
 def shipped_configs() -> dict[str, Path]:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from ..errors import ModelError
 from ..io import StrPath
+from .configs import read_config
+from .description import preprocessing_of
 from .shipped import MODELS, find_checkpoint, find_config, shipped_configs
 
 WEIGHT_SUFFIXES = (".pth", ".pt", ".safetensors")
@@ -44,6 +46,16 @@ class ModelSource:
         if model:
             find_config(model)
         return cls(find_checkpoint(checkpoint or None, model or ""), model, backbone, precision)
+
+    def contents(self) -> tuple[list[object], list[Path]]:
+        """Gives the settings and the files that decide what the model computes."""
+        settings: list[object] = [self.precision]
+        backbone = self.backbone
+        if self.config:
+            cfg = read_config(self.config, run_imports=False)
+            settings += [cfg.model, preprocessing_of(cfg)]
+            backbone = backbone or cfg.model.get("backbone", {}).get("checkpoint")
+        return settings, [Path(name).expanduser() for name in (self.weights, backbone) if name]
 
 
 def _holds_weights(model: StrPath) -> bool:

@@ -1,4 +1,4 @@
-# The shipped model `base`: DINOv2-B, a wider neck, and tests at 644.
+# The recipe for one look with DINOv2-B, a wider neck, and tests at 644.
 _base_ = ["cisnet_dinov2-s_camo-518.py"]
 
 model = dict(

@@ -1,4 +1,4 @@
-# The shipped model `small`: a neck and a head on a frozen DINOv2-S, trained on CAMO alone.
+# A neck and a head on a frozen DINOv2-S, trained on CAMO alone, for one look with no check.
 _base_ = [
     "../_base_/models/segmentor.py",
     "../_base_/datasets/camo_views.py",

@@ -13,7 +13,7 @@ from cisnet_mmseg.io.folders import list_pictures
 from cisnet_mmseg.io.images import read_image, read_map, read_photo
 from cisnet_mmseg.io.masks import read_mask
 from cisnet_mmseg.io.pictures import read_header
-from cisnet_mmseg.io.png import is_signed
+from cisnet_mmseg.io.signed import is_signed
 
 from .files import SHAPE, blob, claim_size, photo, save, write_png
 

@@ -29,7 +29,8 @@ def build(kind, vgg_file, tiny_vit, **settings):
     cfg = read_config(kind).model
     cfg.update(settings)
     if kind == "small":
-        cfg.update(backbone=tiny_vit, neck=dict(in_channels=64))
+        cfg.update(backbone=tiny_vit | dict(class_token=True), neck=dict(in_channels=64))
+        cfg.presence_head.in_channels = 32
     elif kind.startswith("cisnet"):
         cfg.backbone.depths = (1, 1, 1, 1)
         cfg.decode_head.loss_decode[1].update(checkpoint=vgg_file, size=16)
@@ -64,11 +65,14 @@ def test_a_step_and_a_prediction_stay_on_the_gpu(kind, fake_gpu, vgg_file, tiny_
     with fake_gpu, torch.no_grad():
         model.to("cuda")
         terms = model(**model.data_preprocessor(data, True), mode="loss")
-        (result, _) = model.eval().test_step(data)
+        if kind == "small":  # its search goes on from here in NumPy
+            result = model.eval().look(model.data_preprocessor(data, False)["inputs"])[0]
+        else:
+            result = model.eval().test_step(data)[0].seg_logits.data
     assert kinds == [torch.bfloat16] * 2
-    for x in (*terms.values(), result.seg_logits.data):
+    for x in (*terms.values(), result):
         assert (x.device.type, x.dtype) == ("cuda", torch.float32)
-    assert result.seg_logits.shape == (40, 50)
+    assert result.shape == ((2, 56, 56) if kind == "small" else (1, 40, 50))
 
 
 def test_a_tensor_left_on_the_cpu_would_be_caught(fake_gpu, vgg_file, tiny_vit):

@@ -20,6 +20,10 @@ from cisnet_mmseg.models.backbones.feature_cache import FeatureCache
 CPU = torch.device("cpu")
 
 
+def as_tokens(images):
+    return images.flatten(2).transpose(1, 2)
+
+
 def test_the_tokens_are_timms_and_are_never_saved(tiny_vit):
     backbone, x = MODELS.build(tiny_vit | dict(img_size=70)), torch.randn(2, 3, 70, 70)
     vit = timm.create_model(tiny_vit["model_name"], embed_dim=32, depth=2, num_heads=2, img_size=70)
@@ -28,6 +32,9 @@ def test_the_tokens_are_timms_and_are_never_saved(tiny_vit):
     assert_close(backbone(x)[1], torch.cat(expected, dim=1))
     assert backbone(torch.randn(1, 3, 28, 42))[1].shape == (1, 64, 2, 3)
     assert not backbone.state_dict()
+    _, tokens, summary = MODELS.build(tiny_vit | dict(img_size=70, class_token=True))(x)
+    assert_close(tokens, backbone(x)[1])
+    assert_close(summary[:, -32:], vit.forward_features(x)[:, 0])
 
 
 def test_a_backbone_file_of_another_size_is_refused(tiny_vit):
@@ -55,7 +62,7 @@ def test_the_cache_computes_once_within_its_bound_and_changes_no_result(max_byte
 
     def compute(x):
         calls.append(x)
-        return 2 * x
+        return 2 * as_tokens(x)
 
     first, second = (
         FeatureCache(Path("c"), max_bytes).features(x, compute, "a", torch.float32)
@@ -64,7 +71,8 @@ def test_the_cache_computes_once_within_its_bound_and_changes_no_result(max_byte
     assert len(calls) == computed
     assert sum(path.stat().st_size for path in Path().glob("c/*")) <= max_bytes
     assert torch.equal(first, second.flip(0))
-    assert ((first - 2 * images).abs() <= images.abs().amax((2, 3), keepdim=True) / 126).all()
+    tokens = as_tokens(images)
+    assert ((first - 2 * tokens).abs() <= tokens.abs().amax(1, keepdim=True) / 126).all()
 
 
 def test_the_cache_serves_no_other_backbone_and_no_damaged_file():

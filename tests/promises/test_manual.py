@@ -17,7 +17,7 @@ SECTIONS = dict(re.findall(r"^## (\S+)\n(.*?)(?=^## |\Z)", MANUAL, re.MULTILINE 
 LEFT = {
     "Predicting": "out/photo.png out/photo.overlay.png out/0000.mask.png out/0000.cutout.png "
     "out/0000.objects.json out/clip.overlay.mp4 inside.png",
-    "Fine-tuning": "mine/epoch_31.pth mine/epoch_32.pth mine/cisnet_dinov2-s_camo-518.py "
+    "Fine-tuning": "mine/epoch_31.pth mine/epoch_32.pth mine/cisnet_dinov2-s_search-448.py "
     "maps/held-out mine.safetensors mine.py out/photo.png work_dirs/contact_sheet.png",
     "Exporting": "small.onnx small.xml small.bin int8.xml out/photo.png",
     "Scoring": "report/report.html report/maps/CAMO out/scores.json out/table.tex",

@@ -12,7 +12,6 @@ from safetensors.torch import save_file
 from cisnet_mmseg import Predictor
 from cisnet_mmseg.data.synthetic import write_scenes
 from cisnet_mmseg.io.images import read_map
-from cisnet_mmseg.zoo import shipped
 from cisnet_mmseg.zoo.configs import read_config
 from cisnet_mmseg.zoo.version1 import VERSION_1_MODELS, by_shapes
 
@@ -88,12 +87,11 @@ def test_the_networks_of_version_1_are_kept(name, shapes):
 
 
 @pytest.mark.hub
-def test_a_published_fine_tune_of_small_opens_after_small_has_changed(dinov2, monkeypatch):
+def test_a_published_fine_tune_of_small_opens_after_small_has_changed(dinov2):
     state = MODELS.build(read_config("small.py").model).state_dict()
     state = {key: x.contiguous() for key, x in state.items()}
     save_file(state, "old.safetensors", dict(cisnet_format="1", dataset_meta="{}"))
     expected = Predictor("small.py", "old.safetensors", runtime="torch")(PHOTO).probability
-    monkeypatch.setitem(shipped.MODELS, "small", "cisnet_dinov2-b_camo-644")
     for model in (None, "small"):
         found = Predictor(model, "old.safetensors", runtime="torch")(PHOTO).probability
         assert np.array_equal(found, expected)

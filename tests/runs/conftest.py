@@ -70,12 +70,24 @@ def run(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def frozen(run, tiny_vit, tmp_path_factory):
-    """The recipe of ``small`` on a tiny backbone, with two epochs on eight images."""
-    folder = tmp_path_factory.mktemp("frozen")
-    cfg = read_config("small")
+    """The recipe for one look on a tiny frozen backbone, with two epochs on eight images."""
+    return tiny_run("cisnet_dinov2-s_camo-518", run, tiny_vit, tmp_path_factory.mktemp("frozen"))
+
+
+@pytest.fixture(scope="session")
+def checked(run, tiny_vit, tmp_path_factory):
+    """Likewise for the recipe of ``small``, with its check and its search."""
+    backbone = tiny_vit | dict(class_token=True)
+    return tiny_run("small", run, backbone, tmp_path_factory.mktemp("checked"))
+
+
+def tiny_run(name, run, tiny_vit, folder):
+    cfg = read_config(name)
+    if "presence_head" in cfg.model:
+        cfg.model.presence_head.in_channels = 32
     cfg.model.update(precision="float32", backbone=tiny_vit)
     cfg.model.neck.update(in_channels=64, width=16)
-    cfg.train_dataloader.dataset.pipeline[2].size = 56
+    cfg.train_dataloader.dataset.pipeline[-2].size = 56
     cfg.test_pipeline[1].scale = cfg.test_dataloader.dataset.pipeline[1].scale = (56, 56)
     for loader in (cfg.train_dataloader, cfg.test_dataloader):
         loader.dataset.update(sets=["Demo"], data_root=str(run.data))

@@ -14,8 +14,8 @@ import torch
 from torch.testing import assert_close
 
 from cisnet_mmseg import parallel
-from cisnet_mmseg.inference import batch
 from cisnet_mmseg.io import outputs
+from cisnet_mmseg.jobs import work
 from cisnet_mmseg.models.backbones.feature_cache import FeatureCache
 
 from .commands import cisnet, refusal
@@ -63,12 +63,12 @@ def test_one_odd_file_never_stops_a_job(predict, frozen, capsys):
 
 
 def test_a_full_disk_stops_a_job_at_once(predict, monkeypatch, capsys):
-    read, taken = batch.read_photo, []
+    read, taken = work.read_photo, []
 
     def full(*_, **__):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr(batch, "read_photo", lambda path: taken.append(path) or read(path))
+    monkeypatch.setattr(work, "read_photo", lambda path: taken.append(path) or read(path))
     monkeypatch.setattr(Path, "replace", full)
     message = refusal(capsys, *predict)
     assert message.count("No space left") == 1
@@ -81,7 +81,7 @@ def test_a_full_disk_stops_a_job_at_once(predict, monkeypatch, capsys):
 
 
 def test_a_huge_photo_is_alone_in_memory_whatever_the_cores(predict, monkeypatch):
-    read, alive, most = batch.read_photo, [], []
+    read, alive, most = work.read_photo, [], []
 
     def counted(path):
         most.append(sum(photo() is not None for photo in alive))
@@ -90,7 +90,7 @@ def test_a_huge_photo_is_alone_in_memory_whatever_the_cores(predict, monkeypatch
 
     monkeypatch.setattr(parallel, "usable_cores", lambda: 8)
     monkeypatch.setattr(parallel, "PIXELS_AHEAD", 1000)
-    monkeypatch.setattr(batch, "read_photo", counted)
+    monkeypatch.setattr(work, "read_photo", counted)
     cisnet(*predict, "--threads", 8, "--overlays")
     assert len(most) == 40
     assert sorted(most)[35] == 0  # a worker may be a moment late in letting go of one

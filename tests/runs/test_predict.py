@@ -4,16 +4,14 @@ import json
 import shutil
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageCms
 
 from cisnet_mmseg import Predictor
-from cisnet_mmseg.inference import batch
 from cisnet_mmseg.io.images import read_image, read_photo
 from cisnet_mmseg.io.levels import to_levels
-from cisnet_mmseg.io.video import Video, write_video
+from cisnet_mmseg.jobs import work
 from cisnet_mmseg.models.inspection import trace_head
 
 from .commands import cisnet, refusal
@@ -30,7 +28,11 @@ def put(run):
 
 
 def files(folder):
-    return {str(p.relative_to(folder)): p.read_bytes() for p in Path(folder).rglob("[!.]*.*")}
+    return {
+        str(p.relative_to(folder)): p.read_bytes()
+        for p in Path(folder).rglob("[!.]*.*")
+        if p.suffix not in (".csv", ".jsonl", ".lock")
+    }
 
 
 def test_each_kind_of_output(run):
@@ -47,7 +49,9 @@ def test_each_kind_of_output(run):
     assert np.array_equal((overlay != rgb).any(axis=2), inside)
     assert np.array_equal(cutout, np.dstack([rgb, levels]) * inside[..., None])
     record = json.loads(Path("o/0000.objects.json").read_text())
-    assert record == dict(image="0000.png", width=110, height=81, objects=result.objects)
+    assert record == dict(
+        image="0000.png", width=110, height=81, score=result.score, objects=result.objects
+    )
 
 
 def test_sub_folders_are_kept_and_bad_files_are_listed_at_the_end(run, put, capsys):
@@ -86,38 +90,14 @@ def test_a_second_run_replaces_its_outputs_and_does_not_read_them(out, run, put)
     assert listings[0] == listings[1]
 
 
-def test_a_video_gives_an_overlay_video(run, capsys):
-    frames = [read_image(photo)[:80] for photo in run.photos]
-    Path("in").mkdir()
-    write_video(Path("in/100% %d.mp4"), frames, 29.97)
-    sources = list(Video(Path("in/100% %d.mp4")).frames())
-    maps = np.stack([r.probability for r in Predictor(run.config, run.checkpoint)(sources)])
-    half = float(np.median(maps))  # marks half of the pixels, however well the model has learnt
-    cisnet("predict", "in", "--out", "o", "--threshold", half, *run.flags)
-    video = Video(Path("o/100% %d.overlay.mp4"))
-    assert (video.length, round(video.rate, 2)) == (5, 29.97)
-    redder = (np.stack(list(video.frames())).astype(int) - sources)[..., 0]
-    assert redder[maps > half].mean() > 30
-    assert abs(redder[maps <= half]).mean() < 15
-
-    writer = cv2.VideoWriter("long.avi", cv2.VideoWriter.fourcc(*"MJPG"), 25, (110, 80))
-    for frame in frames * 4:
-        writer.write(frame)
-    writer.release()
-    whole = Path("long.avi").read_bytes()
-    Path("long.avi").write_bytes(whole[: len(whole) // 2])
-    assert "of its 20 frames" in refusal(capsys, "predict", "long.avi", "--out", "cut", *run.flags)
-    assert not list(Path("cut").iterdir())
-
-
 def test_only_a_few_images_are_in_memory(frozen, monkeypatch):
     Path("in").mkdir()
     for i in range(60):
         shutil.copy(frozen.photos[0], f"in/{i}.png")
-    held, most, write = [], [], batch.write_outputs
-    monkeypatch.setattr(batch, "read_photo", lambda path: held.append(path) or read_photo(path))
+    held, most, write = [], [], work._write_shot
+    monkeypatch.setattr(work, "read_photo", lambda path: held.append(path) or read_photo(path))
     monkeypatch.setattr(
-        batch, "write_outputs", lambda *a: (most.append(len(held)), held.pop(), write(*a))
+        work, "_write_shot", lambda *a: (most.append(len(held)), held.pop(), write(*a))[2]
     )
     cisnet("predict", "in", "--out", "o", "--threads", 2, *frozen.flags)
     assert len(most) == 60

@@ -83,6 +83,18 @@ def test_small_finds_a_hidden_shape_in_stock_tools_too(dinov2, horse):
     model = init_model(shipped.find_config("small"), shipped.find_checkpoint("small"), "cpu")
     stock = inference_model(model, "photo.png").seg_logits.data[0]
     assert torch.equal(stock, torch.from_numpy(result.probability))
+    assert not inference_model(model, np.full((90, 120, 3), 255, np.uint8)).pred_sem_seg.data.any()
+
+
+@pytest.mark.hub
+def test_small_marks_nothing_where_there_is_nothing(dinov2):
+    import skimage.data
+
+    blank = [np.full((300, 400, 3), level, np.uint8) for level in (0, 128, 255)]
+    scenes = [getattr(skimage.data, name)() for name in ("brick", "grass", "gravel", "rocket")]
+    *empty, person = Predictor(runtime="torch")([*blank, *scenes, skimage.data.astronaut()])
+    assert [(x.score < 0.5, x.objects, x.mask.any()) for x in empty] == [(True, [], False)] * 7
+    assert person.score > 0.5
 
 
 @pytest.mark.hub

@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...io.mask_rule import MaskRule
 from ...io.masks import choose_rule
 from ...io.pictures import Header, read_header
-from ...io.png import is_signed
+from ...io.signed import is_signed
 from ..naming import Files, by_image_name
 from ..pairs import Pairing, Source
 from .source import Entry, LabelSource

@@ -23,7 +23,8 @@ test_pipeline[1].scale = size
 tta_pipeline[1].transforms[0] = [dict(test_pipeline[1], scale=(s, s)) for s in (392, 448, 518)]
 
 # Five are frames of DAVIS's goat video, and 00419 is a near-copy of one of CAMO's test images.
-exclude = [f"camourflage_{n:05}" for n in (419, 442, 509, 650, 764, 912)]
+exclude = [f"CAMO/camourflage_{n:05}" for n in (419, 442, 509, 650, 764, 912)]
+# A tenth is held out. The search's settings and the check's calibration were chosen on it.
 train_dataloader = dict(
     dataset=dict(scenes=2, holdout=0.1, exclude=exclude, pipeline=train_pipeline)
 )

@@ -1,0 +1,1 @@
+"""Runs a model over folders of photos and videos, and writes the answer."""
