@@ -48,7 +48,8 @@ def time_predict(photos: list[str], work: Path, count: int) -> list[list[str]]:
     Image.open(photos[0]).resize((6000, 4000)).save(work / "large/photo.jpg", quality=92)
 
     def ours(folder: Path, *flags: str) -> tuple[float, float]:
-        return run_cisnet("predict", folder, "--out", work / "o", *flags, CISNET_CACHE=str(work))
+        out = tempfile.mkdtemp(dir=work)  # in an earlier one, nothing would be left to do
+        return run_cisnet("predict", folder, "--out", out, *flags, CISNET_CACHE=str(work))
 
     def usual(folder: Path) -> float:
         return script("small", find_checkpoint("small"), folder, work / "u")

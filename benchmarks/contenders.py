@@ -54,7 +54,10 @@ def plain_inference(config: str, weights: str, device: str, batch: int) -> Step:
 
 def predictor(model: str, size: tuple[int, int], **settings: Any) -> Step:
     tune_process()
-    predict, image = Predictor(model, device="cpu", **settings), scenes(size, 1)[0][0].numpy()
+    predict, image = (
+        Predictor(model, device="cpu", search="fast", **settings),
+        scenes(size, 1)[0][0].numpy(),
+    )
     return lambda: predict(image)
 
 

@@ -27,7 +27,8 @@ class Plain(nn.Module):
         self.decode_head = MODELS.build(model.decode_head)
         self.neck = MODELS.build(model.neck) if "neck" in model else None
         self.backbone = None if self.neck else MODELS.build(model.backbone)
-        self.load_state_dict(state_of(read_checkpoint(checkpoint)))
+        state = state_of(read_checkpoint(checkpoint))
+        self.load_state_dict({k: x for k, x in state.items() if "presence_head" not in k})
         if self.neck:
             self.blocks = [block - 1 for block in model.backbone.blocks]
             self.vit = timm.create_model(model.backbone.model_name, True, img_size=self.size)

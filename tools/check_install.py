@@ -19,7 +19,7 @@ config {DEMO} --out mine.py
 train mine.py --data-root demo/demo_data --cfg-options train_cfg.max_epochs=1
 publish work_dirs/mine/epoch_1.pth --out mine.safetensors
 test {DEMO} mine.safetensors --data-root demo/demo_data --report report
-predict demo/demo.png --out maps --overlays
+predict demo/demo.png clip.avi --out maps --overlays --format coco yolo
 check-data --images demo/demo_data/Demo/test/images --masks demo/demo_data/Demo/test/masks
 score demo/maps demo/demo_data --report scores
 """
@@ -29,6 +29,14 @@ export --model mine.safetensors --out int8.xml --int8 demo/demo_data/Demo/test/i
 predict demo/demo.png --out maps --model mine.onnx --runtime onnxruntime
 predict demo/demo.png --out maps --model int8.xml
 predict demo/demo.png --out maps --runtime torch
+"""
+
+
+CLIP = """
+import cv2, numpy
+clip = cv2.VideoWriter("clip.avi", cv2.VideoWriter.fourcc(*"MJPG"), 25, (64, 48))
+clip.write(numpy.zeros((48, 64, 3), "uint8"))
+clip.release()
 """
 
 
@@ -80,6 +88,7 @@ def main() -> None:
         if subprocess.run([scripts / "python", "-c", "import cv2"], capture_output=True).returncode:
             run(*pip, "uninstall", "-y", "opencv-python")  # there is no libGL
             run(*pip, "install", "--no-deps", opencv.replace("==", "-headless=="))
+        run(scripts / "python", "-c", CLIP, cwd=folder)
         for line in (COMMANDS + EXPORTS * args.oldest).strip().splitlines():
             run(scripts / "cisnet", *line.split(), cwd=folder)
         report = "import sys, torch; print(sys.version.split()[0], torch.__version__)"

@@ -13,8 +13,8 @@ from ..io import StrPath
 from ..zoo.configs import read_config
 from ..zoo.description import Description
 from ..zoo.formats import DESCRIPTION_KEY
-from ..zoo.shipped import CONFIGS
-from ..zoo.version1 import VERSION_1_CONFIGS, by_shapes
+from ..zoo.shipped import CONFIGS, ONE_LOOK
+from ..zoo.version1 import by_shapes
 from .vetting import vet
 
 _log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def own_description(checkpoint: dict, file: str) -> Description:
 
 def config_for(name: StrPath, weights: str | None) -> Any:
     """Reads a config. Beside weights from 0.1.0, a shipped model's name means what it did then."""
-    earlier = VERSION_1_CONFIGS.get(str(name))
+    earlier = ONE_LOOK.get(str(name))
     if earlier and weights and DESCRIPTION_KEY not in read_checkpoint(weights).get("meta", {}):
         return read_config(earlier)
     return read_config(name)

@@ -14,7 +14,7 @@ _FREE = re.compile(
     r"test_cfg|precision|data_preprocessor\.(?!mean|std|bgr_to_rgb|rgb_to_bgr).*"
     # The tensors' shapes decide this one, and its default depends on the head.
     r"|decode_head\.out_channels"
-    r"|(.*\.)?(threshold|sharpen|calibration|img_size|revision|digest|ignore_index|level_weights)"
+    r"|(.*\.)?(threshold|sharpen|calibration|img_size|class_token|revision|digest|ignore_index|level_weights)"
     r"|(.*\.)?(frozen_stages|norm_eval|with_cp|requires_grad|inplace|momentum|zero_init_\w+)"
     r"|(.*\.)?(\w*drop\w*)"
 )
@@ -26,6 +26,8 @@ def contradictions(config: Mapping, stored: Mapping, path: str = "") -> Iterator
     """A line for each setting of two described models that differs, defaults included."""
     for key in sorted({*config, *stored}, key=lambda key: (key != "type", key)):
         if _FREE.fullmatch(path + key):
+            continue
+        if key == "presence_head" and not config.get(key):  # the mask does not need its check
             continue
         ours, theirs = _value(config, key), _value(stored, key)
         if isinstance(ours, Mapping) and isinstance(theirs, Mapping):

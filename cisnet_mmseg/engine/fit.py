@@ -11,6 +11,8 @@ from ..zoo.description import Description
 from .contradictions import contradictions
 from .weight_files import state_of
 
+_OPTIONAL = ("auxiliary_head.", "presence_head.")
+
 
 def describe(model: Any, cfg: Mapping, name: str, licence: str) -> Description:
     """Describes a segmentor that was built from ``cfg``."""
@@ -44,12 +46,12 @@ def check_settings(
 def check_tensors(model: Any, checkpoint: dict, name: str, prefix: str = "") -> None:
     """Raises :class:`ModelError` unless the tensors under ``prefix`` are the model's."""
     own, saved = model.state_dict(), state_of(checkpoint, name)
-    # No prediction uses an auxiliary head, so one may be left over.
+    # The mask needs no auxiliary head and no check, so those may be left over.
     faults = misfits({key: t for key, t in own.items() if key.startswith(prefix)}, saved)
     faults += [
         f"{key} is extra"
         for key in saved
-        if key not in own and key.startswith(prefix) and not key.startswith("auxiliary_head.")
+        if key not in own and key.startswith(prefix) and not key.startswith(_OPTIONAL)
     ]
     if faults:
         raise ModelError(

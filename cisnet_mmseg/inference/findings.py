@@ -38,7 +38,8 @@ class Layer:
         """Finds the mask's parts. There is always one, be it only the likeliest spot."""
         logits, presence = self.look
         seeds = logits >= min(SEED, logits.max() - 1)
-        _, self.parts, stats, _ = cv2.connectedComponentsWithStats(seeds.view(np.uint8))
+        _, parts, stats, _ = cv2.connectedComponentsWithStats(seeds.view(np.uint8))
+        self.parts = np.asarray(parts, np.int32)
         labels, values = self.parts[seeds], logits[seeds]
         weights = _sigmoid(values)
         totals = np.bincount(labels, weights).clip(1e-30)

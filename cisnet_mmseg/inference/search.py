@@ -145,7 +145,7 @@ def _look_closer(rgb: np.ndarray, window: Box, before: Layer, network: Network) 
     inside = window.share_in(before.window) > 0.8
     maps = []
     for new, old, power in zip(now, before.look, (POWER, CHECK_POWER), strict=True):
-        if new is not None:
+        if new is not None and old is not None:
             weight = inside / (1 + (before.window.area / window.area) ** power)
             maps.append(new + weight * (_cropped(old, before.window, window, new.shape) - new))
     return Layer(window, Look(*maps), before.depth + 1)

@@ -31,7 +31,7 @@ class Tracker:
         self.search, self.network, self.first_look = search, network, first_look
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
         self._flow.setFinestScale(1)
-        self._grey = np.zeros((0, 0), np.uint8)
+        self._grey: np.ndarray = np.zeros((0, 0), np.uint8)
         self._known: list[Candidate] = []
         self._time = self._followed = self._searched = -np.inf
         self._seen: dict[int, tuple[Box, float]] = {}  #: by id: where, and when last
@@ -61,7 +61,7 @@ class Tracker:
         for layer in dict.fromkeys(x.layer for x in self._known):
             now, before = (_shrunk(x[layer.window.pixels], FLOW_SIDE) for x in (grey, self._grey))
             logits = layer.scaled({x.label: 1 for x in self._known if x.layer is layer})
-            size = np.float32(logits.shape[::-1])
+            size = np.array(logits.shape[::-1], np.float32)
             flow = self._flow.calc(now, before, None) * (size / FLOW_SIDE)  # type: ignore[call-overload]
             places = cv2.resize(flow, logits.shape[::-1])
             places[..., 0] += np.arange(size[0], dtype=np.float32)

@@ -41,7 +41,9 @@ def opened_video(path: Path) -> Iterator[Any]:
     lenient: Any = dict(metadata_errors="replace") if int(av.__version__.split(".")[0]) < 19 else {}
     with storage_faults(path), path.open("rb") as file:
         try:
-            container = av.open(file, "r", options=dict(format_whitelist=_CONTAINERS), **lenient)
+            container = av.open(
+                file, "r", container_options=dict(format_whitelist=_CONTAINERS), **lenient
+            )
         except (av.FFmpegError, OSError) as error:
             raise InputError(
                 f"Cannot read {path} as a video: {error.strerror}. Copy it again."
@@ -80,7 +82,8 @@ class Video:
         last_slot, time, duration = -1, Fraction(-1), 1 / self.rate
         for number, frame in enumerate(self._decoded()):
             stated = None if frame.pts is None else frame.pts * self.time_base - self.start
-            time = max(stated if stated is not None and stated > time else time + duration, 0)
+            time = stated if stated is not None and stated > time else time + duration
+            time = max(time, Fraction(0))
             duration = frame.duration * self.time_base if frame.duration else 1 / self.rate
             if every and last_slot == (last_slot := int(time / every + 1e-6)):
                 continue
@@ -88,7 +91,7 @@ class Video:
             turns = round(frame.rotation / 90)
             self.pixel_aspect = self._stored_aspect ** (-1 if turns % 2 else 1)
             rgb = np.rot90(frame.to_ndarray(format="rgb24", **size), turns)
-            yield VideoFrame(number, Fraction(time), duration, np.ascontiguousarray(rgb))
+            yield VideoFrame(number, time, duration, np.ascontiguousarray(rgb))
         if not size:
             raise InputError(f"{self.path} has no frame that can be read. Copy it again.")
 
@@ -119,7 +122,7 @@ class Video:
                             yield frame
                 except av.FFmpegError:
                     note("it is damaged")
-        if end - min(self.start, 0) < self.length - _SLACK - 1 / self.rate:
+        if end - min(float(self.start), 0.0) < self.length - _SLACK - 1 / self.rate:
             note(f"it should last {self.length:.2f} s, but ends")
 
 

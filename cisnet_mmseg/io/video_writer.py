@@ -64,7 +64,7 @@ class _Sound:
 
         track = next((x for x in source.streams.audio if x.codec_context), None)
         self.out, self.start, self.written = out, start, 0
-        self.stream = track and out.add_stream("aac", SAMPLE_RATE, layout="stereo")
+        self.stream: Any = track and out.add_stream("aac", SAMPLE_RATE, layout="stereo")
         self.resampler = av.AudioResampler("fltp", "stereo", SAMPLE_RATE)
         self.pieces = self._decoded(source, track) if track else iter(())
 

@@ -146,6 +146,8 @@ class Job:
                 new = self._new_record(item)
                 if (record.settings, record.stamp) == (new.settings, new.stamp):
                     yield replace(record, folder=item.folder)
+                elif record.blocked and self.plan.clash(item):  # it is of another of this name
+                    yield record
             elif record.settings == self.settings and record.frames and not self._is_gone(record):
                 yield record
 

@@ -16,15 +16,16 @@ def outline(mask: np.ndarray, rect: list[int], along_edges: bool = True) -> np.n
     runs along the pixels' edges, as COCO and YOLO draw it, or else through them, as LabelMe does.
     """
     x, y, width, height = rect
-    inside = mask[y : y + height, x : x + width].view(np.uint8)
+    inside: np.ndarray = mask[y : y + height, x : x + width].view(np.uint8)
     doubled = along_edges and inside.size <= EXACT
     if doubled:
         inside = cv2.resize(inside, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
     contours, tree = cv2.findContours(inside, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     parents = tree[0, :, 3]
     # Other parts may reach into the box, but only this one touches all of its sides.
-    outer = max(np.flatnonzero(parents < 0), key=lambda i: sum(cv2.boundingRect(contours[i])[2:]))
-    rings = [contours[i] for i in (outer, *np.flatnonzero(parents == outer))]
+    reach = [sum(cv2.boundingRect(x)[2:]) for x in contours]
+    outer = int(np.argmax(reach * (parents < 0)))
+    rings = [contours[i] for i in (outer, *np.flatnonzero(parents == outer).tolist())]
     rings = [(ring + 1) // 2 if doubled else ring for ring in rings]
     area = 2 * cv2.contourArea(rings[0]) - sum(map(cv2.contourArea, rings))
     slack = TOLERANCE * max(area, 0) / max(sum(cv2.arcLength(ring, True) for ring in rings), 1)

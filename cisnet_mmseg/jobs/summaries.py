@@ -32,7 +32,9 @@ def table(records: Records) -> Iterator[str]:
             file=record.name, folder=record.folder, error=record.blocked or record.error
         )
         cells |= dict(score=best.get("score"), objects=len(best["objects"]) if best else None)
-        largest = best["objects"][0] if best.get("objects") else dict(box=[None] * 4, area=None)
+        largest: Any = (
+            best["objects"][0] if best.get("objects") else dict(box=[None] * 4, area=None)
+        )
         cells |= dict(zip(COLUMNS[3:7], largest["box"], strict=True), area=largest["area"])
         cells["seen"] = "; ".join(f"{start:.2f} to {end:.2f} s" for start, end in record.spans())
         return [cells.get(column) for column in COLUMNS]

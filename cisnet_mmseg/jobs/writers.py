@@ -49,7 +49,7 @@ def _png(pixels: np.ndarray, profile: bytes | None = None) -> Parts:
 
 def _labelme(shot: Shot) -> Parts:
     mask = shot.result.mask
-    shapes = [
+    shapes: list[dict] = [
         dict(label=CLASS_NAME, points=outline(mask, x["box"], along_edges=False).tolist())
         | dict(group_id=x.get("id"), shape_type="polygon", flags={}, score=x["confidence"])
         for x in shot.result.objects

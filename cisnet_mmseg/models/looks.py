@@ -10,6 +10,7 @@ from mmseg.structures import SegDataSample
 from mmseg.utils import SampleList
 from torch import Tensor
 
+from ..errors import ModelError
 from ..inference.boxes import Box
 from ..inference.network import Look, to_looks
 from ..inference.search import Search
@@ -21,10 +22,10 @@ from .probability import threshold_of, undo_augmentation
 def look_at(segmentor: Any, inputs: Tensor, samples: SampleList) -> list[Look]:
     """Runs any binary segmentor on a preprocessed batch."""
     metas = [sample.metainfo for sample in samples]
-    if getattr(segmentor, "presence_head", None):
-        maps = segmentor.look(inputs)
-    else:
-        maps = foreground_logit(segmentor.inference(inputs, metas))
+    maps = segmentor.look(inputs) if getattr(segmentor, "presence_head", None) else None
+    if maps is None or segmentor.test_cfg.get("mode", "whole") != "whole":
+        logits = foreground_logit(segmentor.inference(inputs, metas))
+        maps = logits if maps is None else torch.cat([logits, maps[:, 1:]], dim=1)
     arrays = (x.detach().cpu().numpy() for x in map(undo_augmentation, maps, metas))
     return [look for x in arrays for look in to_looks(list(x[:, None]))]
 
@@ -45,6 +46,11 @@ def search_samples(segmentor: Any, inputs: Tensor, samples: SampleList) -> Sampl
         data = segmentor.data_preprocessor(batch, False)
         return look_at(segmentor, data["inputs"], data["data_samples"])
 
+    if segmentor.presence_head and not segmentor.presence_head.norm.num_batches_tracked:
+        raise ModelError(
+            "The config has a check, and the weights have none. Use the config that they were "
+            "trained with: for a fine-tune of 0.1.0's `small`, cisnet_dinov2-s_camo-518."
+        )
     threshold = threshold_of(segmentor.decode_head)
     for sample, first in zip(samples, look_at(segmentor, inputs, samples), strict=True):
         search, file = segmentor.search, sample.get("img_path")

@@ -23,8 +23,8 @@ class PresenceHead(BaseModule):
 
     Args:
         in_channels: How many of the tokens' last channels it reads.
-        calibration: Outside training, the logits are multiplied by the first number, and the
-            second is added.
+        calibration: The weights of its own logit and of the mask's in the verdict, and a constant.
+            They are chosen on held-out images.
     """
 
     def __init__(
@@ -32,7 +32,7 @@ class PresenceHead(BaseModule):
         in_channels: int,
         channels: int = 64,
         dropout: float = 0.2,
-        calibration: Sequence[float] = (1.0, 0.0),
+        calibration: Sequence[float] = (1.0, 0.0, 0.0),
     ) -> None:
         super().__init__()
         self.calibration = calibration
@@ -50,14 +50,18 @@ class PresenceHead(BaseModule):
         x = self.local(self.dropout(tokens)) + self.whole(self.dropout(summary[..., None, None]))
         x = F.relu(self.norm(x))
         with no_autocast(x):
-            logits = self.classify(at_least_float32(x))
-        return logits if self.training else self.calibration[0] * logits + self.calibration[1]
+            return self.classify(at_least_float32(x))
+
+    def calibrate(self, logits: Tensor, mask_logits: Tensor) -> Tensor:
+        """Gives the logits that the search averages. A mask that is sure of itself counts too."""
+        own, mask, constant = self.calibration
+        return own * logits + mask * mask_logits + constant
 
     def loss(self, logits: Tensor, mask_logits: Tensor, label: Tensor) -> dict[str, Tensor]:
         """Learns yes from the labelled objects, and no from whatever else the mask marks."""
 
         def shares(x: Tensor) -> Tensor:
-            return F.adaptive_avg_pool2d(x.float(), logits.shape[2:])
+            return F.adaptive_avg_pool2d(x.float(), (logits.shape[2], logits.shape[3]))
 
         real, marked = shares(label == 1), shares(mask_logits.detach().sigmoid())
         clear = F.max_pool2d(shares(label != 0), 3, 1, 1) == 0  # not even next to an object

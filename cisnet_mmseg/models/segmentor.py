@@ -67,11 +67,9 @@ class CODSegmentor(EncoderDecoder):
             hasattr(self.decode_head, "forward_with_edges") and self.test_cfg["mode"] == "whole"
         ):
             raise InputError("Edge maps need EAMNetHead as the decode head, and test mode 'whole'.")
-        self.presence_head = MODELS.build(presence_head) if presence_head else None
-        if presence_head and not (
-            isinstance(self.decode_head, CISNetHead) and self.test_cfg["mode"] == "whole"
-        ):
-            raise InputError("presence_head needs CISNetHead, and test mode 'whole'.")
+        self.presence_head: Any = MODELS.build(presence_head) if presence_head else None
+        if presence_head and not isinstance(self.decode_head, CISNetHead):
+            raise InputError("presence_head needs CISNetHead as the decode head.")
         self.search = Search.of_model(dict(test_cfg=self.test_cfg, presence_head=presence_head))
         if self.search != Search() and (self.with_edges or self.out_channels > 2):
             raise InputError("The search needs a binary model, and gives no edge maps.")
@@ -150,8 +148,9 @@ class CODSegmentor(EncoderDecoder):
         """Gives the mask's logits and the presence head's, as (B, 2, H, W) at the inputs' size."""
         with self.running_on(inputs.device):
             levels = self.extract_feat(inputs)
-            maps = foreground_logit(self.decode_head(levels)), levels[-1]
-        return torch.cat([up(x, inputs) for x in maps], dim=1)
+            mask, presence = (up(x, inputs) for x in (self.decode_head(levels), levels[-1]))
+        mask = foreground_logit(mask)
+        return torch.cat([mask, self.presence_head.calibrate(presence, mask)], dim=1)
 
     def predict(self, inputs: Tensor, data_samples: OptSampleList = None) -> SampleList:
         if data_samples is not None and (self.presence_head or self.search != Search()):

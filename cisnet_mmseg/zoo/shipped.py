@@ -11,6 +11,8 @@ PLUGIN = Path(__file__).parents[1]
 CONFIGS = PLUGIN / "configs" if (PLUGIN / "configs").is_dir() else PLUGIN.parent / "configs"
 #: Each trained model's config.
 MODELS = {"small": "cisnet_dinov2-s_search-448", "base": "cisnet_dinov2-b_search-448"}
+#: The same networks with one look and no check, which is all that weights from 0.1.0 have.
+ONE_LOOK = {"small": "cisnet_dinov2-s_camo-518", "base": "cisnet_dinov2-b_camo-644"}
 
 
 def shipped_configs() -> dict[str, Path]:
@@ -40,7 +42,11 @@ def find_checkpoint(name: StrPath | None, config: StrPath = "") -> str:
     With no ``name`` they are those that come with ``config``. Example: ``find_checkpoint("mine")``
     """
     if name is None:
-        owners = (m for m in MODELS if find_config(m).samefile(find_config(config)))
+        owners = (
+            m
+            for m, known in [*MODELS.items(), *ONE_LOOK.items()]
+            if find_config(known).samefile(find_config(config))
+        )
         if not (name := next(owners, None)):
             raise ModelError(
                 f"No trained weights come with {config}. Name a checkpoint, or use one of the "

@@ -37,7 +37,6 @@ VERSION_1_MODELS = {
     "small": _shipped("small", size=518, tokens=1536, width=192),
     "base": _shipped("base", size=644, tokens=3072, width=256),
 }
-VERSION_1_CONFIGS = {"small": "cisnet_dinov2-s_camo-518", "base": "cisnet_dinov2-b_camo-644"}
 
 
 def by_shapes(state: Mapping[str, Any]) -> Description | None:

@@ -11,18 +11,24 @@ Collections:
   - Name: CISNet on DINOv2
     License: The weights are for non-commercial use only, like CAMO (reportedly CC BY-NC-SA 4.0)
     Metadata:
-      Training Data: [CAMO]
+      Training Data: [CAMO, BSDS500]
     README: README.md
     Frameworks: [PyTorch]
 Models:
+  - Name: cisnet_dinov2-s_search-448
+    In Collection: CISNet on DINOv2
+    Config: configs/cisnet/cisnet_dinov2-s_search-448.py
+    Weights: cisnet_mmseg/weights/small.safetensors
+  - Name: cisnet_dinov2-b_search-448
+    In Collection: CISNet on DINOv2
+    Config: configs/cisnet/cisnet_dinov2-b_search-448.py
+    Weights: cisnet_mmseg/weights/base.safetensors
   - Name: cisnet_dinov2-s_camo-518
     In Collection: CISNet on DINOv2
     Config: configs/cisnet/cisnet_dinov2-s_camo-518.py
-    Weights: cisnet_mmseg/weights/small.safetensors
   - Name: cisnet_dinov2-b_camo-644
     In Collection: CISNet on DINOv2
     Config: configs/cisnet/cisnet_dinov2-b_camo-644.py
-    Weights: cisnet_mmseg/weights/base.safetensors
   - Name: cisnet_pvtv2-b0_704
     In Collection: CISNet
     Config: configs/cisnet/cisnet_pvtv2-b0_704.py

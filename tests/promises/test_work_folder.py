@@ -103,3 +103,11 @@ def test_a_published_fine_tune_of_small_opens_after_small_has_changed(dinov2):
     ]
     cisnet("test", "small", "old.safetensors", *OWN, *two)
     cisnet("train", "small", "--load-from", "old.safetensors", *OWN, "--holdout", 0, *two)
+
+
+@pytest.mark.hub
+def test_a_written_config_of_small_still_takes_the_shipped_weights(dinov2):
+    named = Predictor("cisnet_dinov2-s_camo-518", runtime="torch")(PHOTO).probability
+    assert np.array_equal(Predictor("small.py", "small", runtime="torch")(PHOTO).probability, named)
+    options = ["--cfg-options", *SHORT, "train_dataloader.dataset.indices=2"]
+    cisnet("train", "small.py", "--load-from", "small", *OWN, "--holdout", 0, *options)

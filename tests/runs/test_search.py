@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from mmseg.apis import inference_model, init_model
 
-from cisnet_mmseg import Predictor
+from cisnet_mmseg import ModelError, Predictor
 from cisnet_mmseg.inference.extras import installed
 
 from .commands import cisnet, load, maps_in, refusal
@@ -65,3 +66,16 @@ def test_test_time_augmentation_takes_no_zoom(checked, capsys):
     assert "--tta takes one look" in refusal(capsys, *test, "--search", "normal")
     cisnet(*test, "--cfg-options", "test_dataloader.dataset.indices=1", "--out", "t")
     assert maps_in("t").shape == (1, 81, 110)
+
+
+def test_a_sliding_window_keeps_the_check(checked):
+    slide = [f"model.test_cfg.{x}" for x in ("mode=slide", "crop_size=(42,42)", "stride=(14,14)")]
+    test = ["test", checked.config, checked.checkpoint, "--min-confidence", 1]
+    cisnet(*test, "--out", "t", "--cfg-options", *slide)
+    assert 0 < maps_in("t").max() < 128
+
+
+def test_stock_tools_never_run_a_check_that_the_weights_lack(checked, frozen):
+    model = init_model(checked.config, frozen.checkpoint, "cpu")
+    with pytest.raises(ModelError, match="the weights have none"):
+        inference_model(model, str(checked.photos[0]))
