@@ -4,14 +4,16 @@ python -m benchmarks.hard_scenes DATA_ROOT [--model MODEL] [--search LEVEL] [--h
 """
 
 import argparse
+import re
 from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from cisnet_mmseg import Prediction, Predictor
-from cisnet_mmseg.metrics import PAPER_MEASURES, score_map
+from cisnet_mmseg.metrics import PAPER_MEASURES, measure
 from cisnet_mmseg.metrics.detection import auc
+from cisnet_mmseg.scoring.tally import Tally
 
 from .scenes import Scene, make_scenes
 
@@ -26,13 +28,26 @@ def judge(scene: Scene, result: Prediction) -> dict:
     row = dict(has_object=has_object, score=result.score, marked=result.mask.any(), objects=[])
     if truth is not None:
         if has_object:
-            row |= score_map(result.probability, truth > 0)
+            row["measures"] = measure(result.probability, truth > 0)
             row["marked"] = result.mask[truth > 0].any()
         for found in result.objects:
             x, y, width, height = found["box"]
             place = np.s_[y : y + height, x : x + width]
             row["objects"].append((found["confidence"], truth[place][result.mask[place]].any()))
     return row
+
+
+def measures(rows: list[dict]) -> list[str]:
+    """Each measure with its 95% interval, if the scenes have masks of objects."""
+    if "measures" not in rows[0]:
+        return []
+    tally = Tally(rows, [])
+    for row in rows:
+        tally.add(row["measures"])
+    scores = tally.finish()
+    return [
+        "{} {:.4f} [{:.3f}, {:.3f}]".format(key, *scores.interval(key)) for key in PAPER_MEASURES
+    ]
 
 
 def calibration_error(scores: np.ndarray, truths: np.ndarray, weights: np.ndarray) -> float:
@@ -63,21 +78,15 @@ def main() -> None:
     parser.add_argument("--checkpoint")
     parser.add_argument("--search")
     parser.add_argument("--holdout", type=float, help="use these training images, to pick a recipe")
-    parser.add_argument("--only", nargs="+", default=[""], help="how the kinds' names begin")
+    parser.add_argument("--only", nargs="+", default=[""], help="patterns for the kinds' names")
     args = parser.parse_args()
     predict, real = Predictor(args.model, args.checkpoint, search=args.search), []
     for kind, scenes in make_scenes(args.root, args.holdout).items():
-        if scenes and kind.startswith(tuple(args.only)):
+        if scenes and any(re.match(pattern, kind) for pattern in args.only):
             rows = list(map(judge, scenes, predict.stream(scene.image for scene in scenes)))
             verb = "found" if rows[0]["has_object"] else "with a mask"
-            means = (
-                f"{k} {np.mean([x[k] for x in rows]):.4f}" for k in PAPER_MEASURES if k in rows[0]
-            )
-            print(
-                f"{kind}: {sum(x['marked'] for x in rows)} of {len(rows)} {verb}",
-                *means,
-                flush=True,
-            )
+            count = sum(row["marked"] for row in rows)
+            print(f"{kind}: {count} of {len(rows)} {verb}", *measures(rows), flush=True)
             real += rows * (kind in REAL)
     if len({row["has_object"] for row in real}) == 2:
         report_calibration(real, fit=bool(args.holdout))

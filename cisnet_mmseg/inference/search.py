@@ -18,13 +18,16 @@ MAX_ZOOMS = {"fast": 0, "normal": 4, "thorough": 10}
 #: The margin around a candidate, as a share of its size.
 MARGIN = 0.25
 #: A candidate below this confidence gets no closer look, so an empty scene usually takes one.
-WORTH_A_LOOK = 0.03
+WORTH_A_LOOK = 0.06
 #: A zoom pays if its window is at most this share of the last one: at first, and then again.
 PAYS = (0.8, 0.25)
 #: A tile's share of each side. Three of them overlap by a quarter.
 TILE = 0.4
-POWER = 1.0
-CHECK_POWER = 1.0
+#: A closer look outweighs the last by the ratio of their areas to these powers: in the mask, and in
+#: the check, which gains from seeing the surroundings too.
+POWERS = (1.0, 0.3)
+#: How much a mask that was carried over from an earlier frame counts, against one of this frame.
+CARRIED = 0.3
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ class Search:
                 break
             best = max(stale, key=_urgency)
             boxes = (image, image) if self.level == "fast" else _window(best, found, image)
-            found = _zoom(rgb, best, found, boxes, network)
+            found = _zoom(rgb, best, found, boxes, network, CARRIED)
         return found
 
 
@@ -127,16 +130,23 @@ def _is_open(x: Candidate, others: list[Candidate], image: Box) -> bool:
 
 
 def _zoom(
-    rgb: np.ndarray, x: Candidate, found: list[Candidate], boxes: tuple[Box, Box], network: Network
+    rgb: np.ndarray,
+    x: Candidate,
+    found: list[Candidate],
+    boxes: tuple[Box, Box],
+    network: Network,
+    trust: float = 1.0,
 ) -> list[Candidate]:
     """Looks closer at a candidate, and replaces it and its neighbours with what is seen there."""
     image, (box, window) = Box.of_image(rgb.shape), boxes
-    closer = _look_closer(rgb, window, x.layer, network)
+    closer = _look_closer(rgb, window, x.layer, network, trust)
     seen = [y for y in closer.candidates() if not _is_cut(y, image) or y.box.share_in(box) > 0.25]
     return seen + [y for y in found if y.box.share_in(window) < 0.9]
 
 
-def _look_closer(rgb: np.ndarray, window: Box, before: Layer, network: Network) -> Layer:
+def _look_closer(
+    rgb: np.ndarray, window: Box, before: Layer, network: Network, trust: float
+) -> Layer:
     """Looks at a window, and averages that with an earlier look, the closer one counting more.
 
     Every other look is mirrored, so that the two make different mistakes.
@@ -144,9 +154,9 @@ def _look_closer(rgb: np.ndarray, window: Box, before: Layer, network: Network) 
     now = _look(rgb[window.pixels], before.look, network, mirrored=before.depth % 2 == 0)
     inside = window.share_in(before.window) > 0.8
     maps = []
-    for new, old, power in zip(now, before.look, (POWER, CHECK_POWER), strict=True):
+    for new, old, power, share in zip(now, before.look, POWERS, (trust, 1), strict=True):
         if new is not None and old is not None:
-            weight = inside / (1 + (before.window.area / window.area) ** power)
+            weight = inside * share / (1 + (before.window.area / window.area) ** power)
             maps.append(new + weight * (_cropped(old, before.window, window, new.shape) - new))
     return Layer(window, Look(*maps), before.depth + 1)
 

@@ -11,15 +11,17 @@ from .findings import Candidate, Findings, Layer
 from .network import Look, Network
 from .search import Search
 
-#: The seconds between two looks at a known object. The frames between follow its motion.
-FOLLOW_EVERY = 0.115
+#: The least and the most seconds between two looks at known objects. The frames between follow
+#: their motion, and the interval is set so that a look corrects about ``DRIFT`` of their masks.
+FOLLOW_EVERY = (0.06, 0.24)
+DRIFT = 0.12
 #: The seconds between two searches of the whole frame for new objects.
 SEARCH_EVERY = 0.45
 #: A rejected candidate is followed down to this share of ``min_confidence``, as it may recover.
-KEEP = 0.3
+KEEP = 0.5
 #: An object that was hidden for no more than these seconds gets its id back.
 MEMORY = 1.0
-FLOW_SIDE = 192
+FLOW_SIDE = 160
 
 
 class Tracker:
@@ -29,8 +31,10 @@ class Tracker:
         self, search: Search, network: Network, first_look: Callable[[np.ndarray], Look]
     ) -> None:
         self.search, self.network, self.first_look = search, network, first_look
-        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-        self._flow.setFinestScale(1)
+        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+        self._flow.setFinestScale(0)
+        self._flow.setPatchStride(4)
+        self._interval = FOLLOW_EVERY[0]
         self._grey: np.ndarray = np.zeros((0, 0), np.uint8)
         self._known: list[Candidate] = []
         self._time = self._followed = self._searched = -np.inf
@@ -41,10 +45,13 @@ class Tracker:
         """Gives what is in the frame at ``time`` seconds, and an id for each accepted candidate."""
         grey, step = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), time - self._time
         if not 0 <= step <= MEMORY or _is_cut(self._grey, grey):
-            self._known, self._seen, step = [], {}, np.inf
+            self._known, self._seen, self._interval, step = [], {}, FOLLOW_EVERY[0], np.inf
         found = self._moved(grey) if step < SEARCH_EVERY else []
-        if found and time - self._followed >= FOLLOW_EVERY:
-            found, self._followed = self.search.follow(rgb, found, self.network), time
+        if found and time - self._followed >= self._interval:
+            carried, found = found, self.search.follow(rgb, found, self.network)
+            drift = _disagreement(carried, found, Box.of_image(rgb.shape))
+            interval = (time - self._followed) * DRIFT / max(drift, 1e-3)
+            self._interval, self._followed = float(np.clip(interval, *FOLLOW_EVERY)), time
         if time + step - self._searched > SEARCH_EVERY:
             self._followed = self._followed if found else time
             found = self.search(rgb, self.first_look(rgb), self.network, found).candidates
@@ -88,6 +95,13 @@ class Tracker:
             ids[i] = ids.get(i) or next(self._new_ids)
             self._seen[ids[i]] = box, time
         return [ids[i] for i in range(len(boxes))]
+
+
+def _disagreement(first: list[Candidate], second: list[Candidate], image: Box) -> float:
+    """One minus the IoU of two masks."""
+    shape = min(image.height, 512), min(image.width, 512)
+    a, b = (Findings(x, 0).probability(image, shape, 0.5) > 0.5 for x in (first, second))
+    return np.count_nonzero(a ^ b) / max(np.count_nonzero(a | b), 1)
 
 
 def _shrunk(grey: np.ndarray, side: int) -> np.ndarray:

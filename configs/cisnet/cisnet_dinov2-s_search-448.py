@@ -24,7 +24,7 @@ model = dict(
         sharpen=1.5,
         loss_decode=dict(type="StructureLoss", weighted_bce=False),
     ),
-    presence_head=dict(type="PresenceHead", in_channels=2 * 384),
+    presence_head=dict(type="PresenceHead", in_channels=2 * 384, calibration=(1.3, 0.13, -0.25)),
     test_cfg=dict(search="normal"),
 )
 
