@@ -43,7 +43,7 @@ def test_intervals_agree_with_scipy(scores, key):
 
 def test_pairing_resolves_a_difference_far_inside_the_separate_intervals(scores):
     base = tally(scores)
-    better = tally([MapScore(score.values + 0.001, score.reached) for score in scores])
+    better = tally([MapScore(score.values + 0.001, score.reached, score.peaks) for score in scores])
     assert base.interval("S").high - base.interval("S").low > 0.01
     assert better.difference(base, "S") == pytest.approx((0.001,) * 3)
     with pytest.raises(ValueError, match="same images"):

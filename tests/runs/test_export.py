@@ -137,9 +137,10 @@ def test_a_converted_model_starts_without_torch_and_is_checked(frozen, monkeypat
         "import sys; from cisnet_mmseg.cli.main import main; main(sys.argv[1:])\n"
         "print([name for name in ('torch', 'openvino_telemetry') if sys.modules.get(name)])"
     )
-    command = ["predict", frozen.photos[0], "--out", "o", "--device", "cpu", *frozen.flags]
+    command = ["predict", frozen.photos[0], "--out", "new", "--device", "cpu", *frozen.flags]
     done = subprocess.run([sys.executable, "-c", script, *command], capture_output=True, text=True)
-    assert done.stdout.splitlines() == ["1 done with openvino, in o", "[]"]
+    assert "This run predicted 1" in done.stdout
+    assert done.stdout.splitlines()[-1] == "[]"
 
     (weights,) = Path("cache").rglob("model.bin")
     whole = weights.read_bytes()

@@ -145,5 +145,5 @@ def test_a_default_run_prints_no_warning(frozen):
     )
     files = frozen.config, frozen.checkpoint, frozen.photos[0], *frozen.flags
     done = subprocess.run([sys.executable, "-c", script, *files], capture_output=True, text=True)
-    assert "1 done" in done.stdout
+    assert "This run predicted 1" in done.stdout
     assert "warn" not in (done.stdout + done.stderr).lower()

@@ -54,12 +54,14 @@ def test_a_users_file_stays_until_overwrite_and_a_second_run_works(command, name
     shutil.copy(frozen.photos[1], file)
     assert "--overwrite" in refusal(capsys, *args)
     assert file.read_bytes() == frozen.photos[1].read_bytes()
-    assert [path for path in file.parent.glob("[!.]*") if path.is_file()] == [file]
+    left = {path for path in file.parent.glob("[!.]*") if path.is_file()}
+    assert left - {Path("o/results.csv")} == {file}
     cisnet(*args, "--overwrite")
     cisnet(*args)
     if (command, name) in IN_FOLDERS or name == "x.py":
         file.write_bytes(edited := file.read_bytes() + b"\n")  # a PNG keeps its text chunk so
-        assert name in refusal(capsys, *args)
+        other = ["--threshold", 0.4] * (args[0] == "predict")  # or it would have nothing to do
+        assert name in refusal(capsys, *args, *other)
         assert file.read_bytes() == edited
 
 

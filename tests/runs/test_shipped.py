@@ -55,9 +55,20 @@ def horse():
     return mask
 
 
+@pytest.fixture
+def cat():
+    """Writes a cat that is small on a wide ground of gravel, and gives its photo's place."""
+    import skimage.data
+
+    ground = Image.fromarray(np.tile(skimage.data.gravel(), (2, 2))).convert("RGB")
+    ground.paste(Image.fromarray(skimage.data.cat()).resize((180, 120)), (600, 300))
+    ground.save("photo.png")
+    return np.pad(np.ones((120, 180), bool), ((300, 604), (600, 244)))
+
+
 @pytest.mark.hub
 @pytest.mark.skipif(not installed("onnx", "openvino"), reason="needs the openvino extra")
-def test_small_by_default_runs_in_openvino_and_agrees_with_float32(dinov2, horse, caplog):
+def test_small_by_default_runs_in_openvino_and_agrees_with_float32(dinov2, cat, caplog):
     with caplog.at_level(logging.INFO, "cisnet_mmseg"):
         fast = Predictor(device="cpu")("photo.png")
     exact = Predictor(device="cpu", runtime="torch", precision="float32")("photo.png")
@@ -66,7 +77,7 @@ def test_small_by_default_runs_in_openvino_and_agrees_with_float32(dinov2, horse
     assert f"openvino on the CPU in {'bfloat16' if half else 'float32'}" in caplog.text
     assert (gap.max() > 2e-3) == half
     assert gap.mean() < 5e-3
-    assert score_map(fast.probability, horse)["S"] > 0.8
+    assert score_map(fast.probability, cat)["S"] > 0.8
 
 
 @pytest.mark.hub
@@ -77,9 +88,9 @@ def test_base_finds_a_hidden_shape(horse):
 
 
 @pytest.mark.hub
-def test_small_finds_a_hidden_shape_in_stock_tools_too(dinov2, horse):
+def test_small_finds_a_small_animal_in_stock_tools_too(dinov2, cat):
     result = Predictor(device="cpu", runtime="torch")("photo.png")
-    assert score_map(result.probability, horse)["S"] > 0.8
+    assert score_map(result.probability, cat)["S"] > 0.8
     model = init_model(shipped.find_config("small"), shipped.find_checkpoint("small"), "cpu")
     stock = inference_model(model, "photo.png").seg_logits.data[0]
     assert torch.equal(stock, torch.from_numpy(result.probability))

@@ -1,5 +1,5 @@
 # CAMO and BSDS500's scenes, for a frozen backbone: fixed views like those that the search takes.
-# Views are smaller than the looks of a test, which costs little accuracy and half the time.
+# Views are smaller than the looks of a test, which halves the time that each takes.
 _base_ = ["camo_views.py"]
 
 size = (448, 448)
