@@ -1,29 +1,13 @@
 # The shipped model `small`: a neck, a head and a check on a frozen DINOv2-S, used with the search.
 _base_ = [
-    "../_base_/models/segmentor.py",
+    "../_base_/models/dinov2-s.py",
     "../_base_/datasets/camo_search.py",
     "../_base_/schedules/one_cycle_12e.py",
     "../_base_/default_runtime.py",
 ]
 
 model = dict(
-    backbone=dict(
-        type="FrozenViT",
-        model_name="vit_small_patch14_dinov2.lvd142m",
-        img_size=448,
-        blocks=(6, 9, 11, 12),
-        class_token=True,
-    ),
-    neck=dict(type="TokenPyramid", in_channels=4 * 384, out_channels=32),
-    decode_head=dict(
-        type="CISNetHead",
-        in_channels=[32] * 4,
-        channels=16,
-        num_heads=4,
-        num_classes=2,
-        sharpen=1.5,
-        loss_decode=dict(type="StructureLoss", weighted_bce=False),
-    ),
+    backbone=dict(img_size=448, class_token=True),
     presence_head=dict(type="PresenceHead", in_channels=2 * 384, calibration=(1.3, 0.13, -0.25)),
     test_cfg=dict(search="normal"),
 )
