@@ -51,7 +51,6 @@ def tune_decoders() -> None:
     if not (logger := logging.getLogger("tifffile")).handlers:
         logger.addHandler(logging.NullHandler())
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 
 
 def hide_library_warnings() -> None:
