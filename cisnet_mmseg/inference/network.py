@@ -92,7 +92,7 @@ def to_probability(
 ) -> np.ndarray:
     """Resizes (h, w) logits bilinearly to ``shape``, (height, width), and takes the sigmoid."""
     size = int(shape[1]), int(shape[0])
-    x: np.ndarray = logits / 2  # for the sigmoid as a tanh, which cannot overflow
+    x: Any = logits / 2  # for the sigmoid as a tanh, which cannot overflow
     if align_corners:
         steps = (np.array(x.shape[::-1]) - 1) / np.maximum(np.array(size) - 1, 1)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -101,5 +101,5 @@ def to_probability(
         x = cv2.resize(x, size, out, interpolation=cv2.INTER_LINEAR)
     np.tanh(x, out=x)
     x += 1
-    x *= 0.5
+    x /= 2
     return x

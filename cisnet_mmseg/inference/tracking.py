@@ -101,7 +101,7 @@ def _disagreement(first: list[Candidate], second: list[Candidate], image: Box) -
     """One minus the IoU of two masks."""
     shape = min(image.height, 512), min(image.width, 512)
     a, b = (Findings(x, 0).probability(image, shape, 0.5) > 0.5 for x in (first, second))
-    return np.count_nonzero(a ^ b) / max(np.count_nonzero(a | b), 1)
+    return int(np.count_nonzero(a ^ b)) / max(int(np.count_nonzero(a | b)), 1)
 
 
 def _shrunk(grey: np.ndarray, side: int) -> np.ndarray:
