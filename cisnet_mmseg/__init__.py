@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .metrics import score_map
     from .process import tune_process
     from .zoo.shipped import find_checkpoint, find_config
+    from .zoo.sizes import set_size
 
 __version__ = "0.2.0.dev0"
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "find_checkpoint",
     "find_config",
     "score_map",
+    "set_size",
     "tune_process",
 ]
 
@@ -39,6 +41,7 @@ _MODULES = {
     "find_checkpoint": ".zoo.shipped",
     "find_config": ".zoo.shipped",
     "score_map": ".metrics",
+    "set_size": ".zoo.sizes",
     "tune_process": ".process",
 }
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from ..data.options import DataOptions, datasets
+from ..data.options import DataOptions, choose_sets, datasets
 from ..devices import choose_device
 from ..engine.weight_files import read_checkpoint
 from ..errors import InputError
@@ -68,6 +68,7 @@ def test(
     else:
         cfg = benchmark_config(own_description(read_checkpoint(source.weights), source.weights))
     configure(cfg, model, data, work_dir, options, compiled, launcher, device)
+    choose_sets(cfg, "test_dataloader", data.sets if data else ())
     cfg.load_from, cfg.resume = source.weights, False
     cfg.train_dataloader = cfg.train_cfg = cfg.optim_wrapper = cfg.param_scheduler = None
     if data and data.images:

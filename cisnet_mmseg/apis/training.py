@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from ..data.options import DataOptions
+from ..data.options import DataOptions, choose_sets
 from ..data.splits import OWN_DATA_HOLDOUT
 from ..devices import choose_device, has_native_bfloat16
 from ..errors import InputError
@@ -26,6 +26,7 @@ def train(
     load_from: StrPath | None = None,
     resume: bool = False,
     holdout: float | None = None,
+    seed: int | None = None,
     options: Mapping[str, Any] | None = None,
     amp: bool = False,
     device: Any = None,
@@ -43,6 +44,7 @@ def train(
         resume: Go on from the work folder's latest checkpoint, if it has one.
         holdout: The share of the training images to validate on instead. By default it is a fifth
             of your own images, and what the config says for a named data set.
+        seed: Of the first weights, the order of the images and their augmentation.
         options: Settings to change in the config, such as ``{"train_cfg.max_epochs": 4}``.
         amp: Use mixed precision on any hardware.
         device: ``"cpu"``, ``"cuda"`` or ``"cuda:N"``. By default a GPU, if there is one.
@@ -57,7 +59,10 @@ def train(
     weights = find_checkpoint(start) if start else None
     cfg = config_for(config, weights)
     configure(cfg, config, data, folder, options, compiled, launcher, device)
+    choose_sets(cfg, "train_dataloader", data.sets if data else ())
     cfg.load_from, cfg.resume = weights, bool(resumed)
+    if seed is not None:
+        cfg.randomness = dict(cfg.get("randomness") or {}, seed=seed)
     if holdout is not None or (data and data.images):
         validate_on_held_out(cfg, OWN_DATA_HOLDOUT if holdout is None else holdout)
     skip_training_images(cfg)

@@ -31,7 +31,6 @@ Found = dict[tuple[str, str], tuple[str, Pairing]]
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("root", nargs="?", help="the same as --data-root")
     add_data_arguments(parser)
-    parser.add_argument("--sets", nargs="+", metavar="SET", help="only these (default: all found)")
     add_holdout_arguments(parser)
     parser.add_argument(
         "--sheet",

@@ -12,6 +12,9 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the flags that name a data root, or a user's own images and labels."""
     group = parser.add_argument_group("data")
     group.add_argument("--data-root", metavar="DIR", help="where the sets are (default: data/)")
+    group.add_argument(
+        "--sets", nargs="+", default=[], metavar="SET", help="which of them, such as CAMO COD10K"
+    )
     group.add_argument("--images", metavar="DIR", help="your own images, in place of the sets")
     group.add_argument(
         "--masks",

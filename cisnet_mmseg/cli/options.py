@@ -10,6 +10,13 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def seed(text: str) -> int:
+    """An argument type."""
+    if not 0 <= int(text) < 2**32:
+        raise argparse.ArgumentTypeError(f"{text} is not from 0 to {2**32 - 1}")
+    return int(text)
+
+
 def add_overwrite_argument(parser: argparse.ArgumentParser) -> None:
     """Adds ``--overwrite``."""
     parser.add_argument(

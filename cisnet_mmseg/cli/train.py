@@ -4,6 +4,7 @@ import argparse
 
 from ..process import importing
 from .data_options import add_holdout_arguments
+from .options import seed
 from .run_options import add_run_arguments, run_settings
 
 
@@ -14,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--load-from", metavar="CHECKPOINT", help="weights to fine-tune: a file, small or base"
     )
+    parser.add_argument("--seed", type=seed, metavar="N", help="default: the config's, 0")
     add_holdout_arguments(parser)
     add_run_arguments(parser)
 
@@ -23,5 +25,5 @@ def run(args: argparse.Namespace) -> None:
     with importing():
         from ..apis import train
 
-    own = {key: getattr(args, key) for key in ("load_from", "resume", "holdout", "amp")}
+    own = {key: getattr(args, key) for key in ("load_from", "resume", "holdout", "seed", "amp")}
     train(args.config, **own, **settings)

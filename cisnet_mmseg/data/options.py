@@ -28,6 +28,7 @@ class DataOptions:
         object_values: The values or colours that are object in mask images, such as ``[2]``,
             ``["1-20"]`` or ``["red"]``. ``background_values`` and ``ignore_values`` are alike.
         holdout_by: What stays on one side of the split: ``"scene"``, ``"folder"`` or ``"name"``.
+        sets: The named data sets to train on, or to test on, in place of the config's.
     """
 
     root: StrPath | None = None
@@ -40,10 +41,13 @@ class DataOptions:
     background_values: Sequence[Any] = ()
     ignore_values: Sequence[Any] = ()
     holdout_by: str | None = None
+    sets: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if bool(self.images) != bool(self.masks):
             raise InputError("--images and --masks go together. Give both.")
+        if self.images and self.sets:
+            raise InputError("--images takes the place of the named sets. Leave out --sets.")
 
     @property
     def labels(self) -> LabelOptions:
@@ -115,3 +119,12 @@ def datasets(cfg: Any, loaders: tuple[str, ...] = LOADERS) -> Iterator[Any]:
             stack += inner
         else:
             yield dataset
+
+
+def choose_sets(cfg: Any, loader: str, sets: Sequence[str]) -> None:
+    """Makes one loader read these named sets, if any are given."""
+    for dataset in datasets(cfg, (loader,)) if sets else ():
+        if dataset.type != "CODDataset":
+            raise InputError("--sets needs a config whose data set is a CODDataset.")
+        forget_own_images(dataset)
+        dataset.sets = as_texts(sets)

@@ -12,8 +12,8 @@ from .registries import registered_model
 #: Settings that leave the meaning of every weight as it is, by their path in ``model``.
 _FREE = re.compile(
     r"test_cfg|precision|data_preprocessor\.(?!mean|std|bgr_to_rgb|rgb_to_bgr).*"
-    # The tensors' shapes decide this one, and its default depends on the head.
-    r"|decode_head\.out_channels"
+    # The tensors' shapes decide these, and their defaults depend on other parts.
+    r"|decode_head\.out_channels|(neck|presence_head)\.in_channels"
     r"|(.*\.)?(threshold|sharpen|calibration|img_size|class_token|revision|digest|ignore_index|level_weights)"
     r"|(.*\.)?(frozen_stages|norm_eval|with_cp|requires_grad|inplace|momentum|zero_init_\w+)"
     r"|(.*\.)?(\w*drop\w*)"
@@ -30,6 +30,8 @@ def contradictions(config: Mapping, stored: Mapping, path: str = "") -> Iterator
         if key == "presence_head" and not config.get(key):  # the mask does not need its check
             continue
         ours, theirs = _value(config, key), _value(stored, key)
+        if key == "unfrozen" and (ours or 0) > (theirs or 0):  # a fine-tune may unfreeze more
+            continue
         if isinstance(ours, Mapping) and isinstance(theirs, Mapping):
             yield from contradictions(ours, theirs, f"{path}{key}.")
         elif _canonical(key, ours) != _canonical(key, theirs):

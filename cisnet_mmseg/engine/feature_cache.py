@@ -16,7 +16,8 @@ from .wrappers import unwrap
 class FeatureCacheHook(CleaningHook):
     """Computes the features of each distinct training input once, on a CPU.
 
-    A GPU computes them faster than a disk returns them, so there this does nothing.
+    A GPU computes them faster than a disk returns them, so there this does nothing. Nor does it
+    for a backbone with unfrozen blocks, whose features change.
 
     Args:
         max_gb: The most to store. No more than half of the free disk is taken either.
@@ -30,7 +31,7 @@ class FeatureCacheHook(CleaningHook):
 
     def before_train(self, runner: Runner) -> None:
         model = unwrap(runner.model)
-        if next(model.parameters()).device.type != "cpu":
+        if next(model.parameters()).device.type != "cpu" or model.backbone.unfrozen:
             return
         folder = Path(self.folder or Path(runner.work_dir, "features")).expanduser()
         folder.mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,7 @@ import platformdirs
 
 from ..errors import is_storage_fault
 from ..io.atomic import PARTIAL, blocks
-from ..zoo.configs import read_config
+from ..zoo.configs import own_imports, read_config
 from ..zoo.shipped import PLUGIN
 from ..zoo.source import ModelSource
 
@@ -27,11 +27,8 @@ _CODE = ("apis/exporting.py", "apis/load.py", "models/**/*.py", "zoo/*.py")
 
 def conversion_key(source: ModelSource, runtime: str) -> str | None:
     """A hash of the weights, the settings and the network's code. None if one cannot be had."""
-    if source.config:
-        imports = read_config(source.config, run_imports=False).get("custom_imports", {})
-        names = imports.get("imports", [])
-        if set([names] if isinstance(names, str) else names) - {"cisnet_mmseg"}:
-            return None
+    if source.config and own_imports(read_config(source.config, run_imports=False)):
+        return None
     settings, files = source.contents()
     if not all(os.access(path, os.R_OK) and path.is_file() for path in files):
         return None

@@ -3,7 +3,7 @@
 import mmseg  # noqa: F401 (first: see registration.py)
 
 from .backbones import FrozenViT, TimmPretrained
-from .decode_heads import CISNetHead, EAMNetHead
+from .decode_heads import CISNetHead, EAMNetHead, PyramidHead
 from .losses import EdgeDiceLoss, LossNet, StructureLoss
 from .necks import TokenPyramid
 from .preprocessor import CODDataPreProcessor
@@ -21,6 +21,7 @@ __all__ = [
     "FrozenViT",
     "LossNet",
     "PresenceHead",
+    "PyramidHead",
     "StructureLoss",
     "TimmPretrained",
     "TokenPyramid",

@@ -22,7 +22,7 @@ class PresenceHead(BaseModule):
     It shares no weight with the mask, which is so left free to mark the likeliest thing anywhere.
 
     Args:
-        in_channels: How many of the tokens' last channels it reads.
+        in_channels: How many of the tokens' last channels it reads; in a config, all by default.
         calibration: The weights of its own logit and of the mask's in the verdict, and a constant.
             They are chosen on held-out images.
     """

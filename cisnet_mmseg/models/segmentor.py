@@ -46,6 +46,9 @@ class CODSegmentor(EncoderDecoder):
 
     def __init__(
         self,
+        backbone: dict,
+        decode_head: dict,
+        neck: dict | None = None,
         *args: Any,
         precision: str = "auto",
         compiled: bool = False,
@@ -53,7 +56,10 @@ class CODSegmentor(EncoderDecoder):
         presence_head: dict | None = None,
         **kwargs: Any,
     ) -> None:
-        super().__init__(*args, **kwargs)
+        if backbone.get("type") in ("FrozenViT", FrozenViT):
+            tokens = MODELS.build(backbone).channels
+            neck, presence_head = (_reading(tokens, part) for part in (neck, presence_head))
+        super().__init__(backbone, decode_head, neck, *args, **kwargs)
         if precision not in PRECISIONS:
             raise InputError(f"precision is {precision!r}; use one of {', '.join(PRECISIONS)}.")
         self.precision = precision
@@ -178,3 +184,10 @@ class CODSegmentor(EncoderDecoder):
             x = undo_augmentation(logits, sample.metainfo)[0].numpy()
             set_prediction(sample, to_probability(x, sample.ori_shape), self.decode_head.threshold)
         return data_samples
+
+
+def _reading(channels: int, part: dict | None) -> dict | None:
+    """A neck or a check of ours takes the backbone's width, unless its config gives one."""
+    if part and part["type"] in ("TokenPyramid", "PresenceHead") and not part.get("in_channels"):
+        return dict(part, in_channels=channels)
+    return part

@@ -3,8 +3,8 @@ _base_ = ["cisnet_dinov2-s_search-448.py"]
 
 model = dict(
     backbone=dict(model_name="vit_base_patch14_dinov2.lvd142m"),
-    neck=dict(in_channels=4 * 768, width=256),
-    presence_head=dict(in_channels=4 * 768, calibration=(1.1, 0.11, -0.4)),
+    neck=dict(width=256),
+    presence_head=dict(in_channels=None, calibration=(1.1, 0.11, -0.4)),
 )
 
 train_pipeline = _base_.train_pipeline

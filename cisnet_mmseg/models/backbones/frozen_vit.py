@@ -1,4 +1,4 @@
-"""A timm vision transformer that is never trained or saved."""
+"""A timm vision transformer whose frozen part is never saved."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -39,6 +39,7 @@ class FrozenViT(BaseModule):
         revision: The hub's commit, for weights that are known to have ``digest``.
         digest: What :meth:`identity` gave when the model was trained. Other weights are refused.
         class_token: Also return the blocks' class tokens, as (B, C), for a ``PresenceHead``.
+        unfrozen: How many blocks, up to the last one tapped, are trained and saved after all.
     """
 
     def __init__(
@@ -50,6 +51,7 @@ class FrozenViT(BaseModule):
         revision: str | None = None,
         digest: str | None = None,
         class_token: bool = False,
+        unfrozen: int = 0,
         **timm_args: Any,
     ) -> None:
         super().__init__()
@@ -60,6 +62,25 @@ class FrozenViT(BaseModule):
         self.revision, self.digest = revision, digest
         self.cache: FeatureCache | None = None  #: used in training, if a hook sets it
         self._loaded: dict[tuple[torch.device, torch.dtype], VisionTransformer] = {}
+        vit, last = self._skeleton(), self.blocks[-1]
+        if not 0 <= unfrozen <= last <= len(vit.blocks):
+            raise ModelError(
+                f"{model_name} has {len(vit.blocks)} blocks, so it cannot tap block {last} with "
+                f"unfrozen={unfrozen}. Change `blocks` or `unfrozen`."
+            )
+        self.channels: int = vit.embed_dim * len(self.blocks)
+        trained = {str(n + 1): vit.blocks[n] for n in range(last - unfrozen, last)}
+        self.unfrozen = nn.ModuleDict(trained).to_empty(device="cpu")
+        for parameter in self.unfrozen.parameters():
+            nn.init.zeros_(parameter)
+
+    def init_weights(self) -> None:
+        """Starts the unfrozen blocks from their pretrained weights."""
+        if self.unfrozen and not self.is_init:
+            pretrained = self._load().blocks
+            for number, block in self.unfrozen.items():
+                block.load_state_dict(pretrained[int(number) - 1].state_dict())
+        self.is_init = True
 
     def transformer(self, device: torch.device, dtype: torch.dtype) -> VisionTransformer:
         """The transformer, with its matrices stored as ``dtype`` so that no step casts them."""
@@ -69,17 +90,23 @@ class FrozenViT(BaseModule):
                 if isinstance(module, nn.Linear):
                     module.to(dtype)
             AttentionSwitch(vit).select(device, dtype)
+            for number, block in self.unfrozen.items():
+                vit.blocks[int(number) - 1] = block
             self._loaded = {(device, dtype): vit}
         return self._loaded[device, dtype]
 
-    def _load(self) -> VisionTransformer:
+    def _skeleton(self) -> Any:
         with torch.device("meta"):
             vit = timm.create_model(**self.arguments, num_classes=0, dynamic_img_size=True)
         if not isinstance(vit, VisionTransformer):
             raise ModelError(
                 f"FrozenViT needs a plain vision transformer, not {type(vit).__name__}."
             )
-        cfg: Any = vit.pretrained_cfg
+        return vit
+
+    def _load(self) -> Any:
+        vit = self._skeleton()
+        cfg = vit.pretrained_cfg
         remedy = _REMEDY.format(cfg.get("hf_hub_id", "timm"))
         repository = cfg.get("hf_hub_id")
         revision = self.revision or REVISIONS.get(repository)
@@ -129,7 +156,7 @@ class FrozenViT(BaseModule):
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
         x = (
             self._cached(images, self.cache)
-            if self.cache and self.training
+            if self.cache and self.training and not self.unfrozen
             else self.tokens(images)
         )
         dtype = autocast_dtype(images.device) or images.dtype

@@ -16,6 +16,7 @@ class TokenPyramid(BaseModule):
     """Turns ``FrozenViT``'s image and tokens into four levels of ``out_channels``, finest first.
 
     Args:
+        in_channels: The width of the tokens. A ``CODSegmentor`` takes it from the backbone.
         width: The channels to which the tokens are reduced.
         scales: Each level's side, in cells a token. A token knows where in its patch an outline
             runs, so each cell gets its own projection.

@@ -2,7 +2,9 @@
 # Views are smaller than the looks of a test, which halves the time that each takes.
 _base_ = ["camo_views.py"]
 
-size = (448, 448)
+from cisnet_mmseg import set_size
+
+set_size(_base_, 448, tta=(392, 448, 518))
 
 views = [
     dict(),
@@ -18,9 +20,6 @@ views = [
 ]
 
 train_pipeline = [dict(type="SearchViews", size=336, views=views), dict(type="PackSegInputs")]
-test_pipeline, tta_pipeline = _base_.test_pipeline, _base_.tta_pipeline
-test_pipeline[1].scale = size
-tta_pipeline[1].transforms[0] = [dict(test_pipeline[1], scale=(s, s)) for s in (392, 448, 518)]
 
 # Five are frames of DAVIS's goat video, and 00419 is a near-copy of one of CAMO's test images.
 exclude = [f"CAMO/camourflage_{n:05}" for n in (419, 442, 509, 650, 764, 912)]
@@ -28,4 +27,3 @@ exclude = [f"CAMO/camourflage_{n:05}" for n in (419, 442, 509, 650, 764, 912)]
 train_dataloader = dict(
     dataset=dict(scenes=2, holdout=0.1, exclude=exclude, pipeline=train_pipeline)
 )
-test_dataloader = dict(dataset=dict(pipeline=test_pipeline))

@@ -1,4 +1,4 @@
-# CAMO alone, for a frozen backbone: a few fixed views of each image at 448, and tests at 518.
+# Training on CAMO alone, for a frozen backbone: a few fixed views at 448, and tests at 518.
 # The larger test size scores better on held-out images, and costs training nothing.
 _base_ = ["cod.py"]
 
@@ -26,4 +26,4 @@ workers_on_gpu = 4
 train_dataloader = dict(
     batch_size=8, num_workers=0, dataset=dict(sets=["CAMO"], pipeline=train_pipeline)
 )
-test_dataloader = dict(num_workers=0, dataset=dict(sets=["CAMO"], pipeline=test_pipeline))
+test_dataloader = dict(num_workers=0, dataset=dict(pipeline=test_pipeline))

@@ -8,7 +8,7 @@ model = dict(
         img_size=518,
         blocks=(6, 9, 11, 12),
     ),
-    neck=dict(type="TokenPyramid", in_channels=4 * 384, out_channels=32),
+    neck=dict(type="TokenPyramid", out_channels=32),
     decode_head=dict(
         type="CISNetHead",
         in_channels=[32] * 4,
