@@ -11,6 +11,7 @@ from .errors import ImageError, InputError, ModelError, StorageError
 from .import_hook import when_imported
 
 if TYPE_CHECKING:
+    from .inference.editor import Editor
     from .inference.prediction import Prediction
     from .inference.predictor import Predictor
     from .metrics import score_map
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0.dev0"
 __all__ = [
+    "Editor",
     "ImageError",
     "InputError",
     "ModelError",
@@ -36,6 +38,7 @@ __all__ = [
 
 #: The module of each name that is imported at its first use, so that nobody waits for the others.
 _MODULES = {
+    "Editor": ".inference.editor",
     "Prediction": ".inference.prediction",
     "Predictor": ".inference.predictor",
     "find_checkpoint": ".zoo.shipped",

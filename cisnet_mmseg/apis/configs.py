@@ -41,6 +41,17 @@ def config_for(name: StrPath, weights: str | None) -> Any:
     return read_config(name)
 
 
+def adapt_to_fine_tuning(cfg: Any, weights: str, resumed: bool) -> None:
+    """Gives a shipped model's config the gentle recipe, if the weights fill all of that model.
+
+    A resumed run keeps the recipe that it began with.
+    """
+    checkpoint = read_checkpoint(weights)
+    began_so = not resumed or "FineTuneHook" in checkpoint.get("meta", {}).get("cfg", "")
+    if began_so and any(key.startswith("presence_head.") for key in state_of(checkpoint, weights)):
+        cfg.merge_from_dict(Config.fromfile(CONFIGS / "_base_/fine_tune.py").to_dict())
+
+
 def benchmark_config(description: Description) -> Any:
     """A config that tests a described model on the standard benchmarks."""
     cfg = Config.fromfile(CONFIGS / "_base_/default_runtime.py")

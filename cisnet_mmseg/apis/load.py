@@ -19,9 +19,12 @@ from ..devices import choose_device
 from ..engine.fit import check_settings, check_tensors, describe
 from ..engine.weight_files import description_of, read_checkpoint, state_of
 from ..errors import ModelError
+from ..io import StrPath
 from ..models.segmentor import CODSegmentor
 from ..process import hide_library_warnings
+from ..zoo.configs import read_config
 from ..zoo.description import NO_LICENCE, Description, preprocessing_of
+from ..zoo.shipped import model_title
 from ..zoo.source import ModelSource
 from .configs import config_for, own_description
 
@@ -63,8 +66,7 @@ def load_model(source: ModelSource, device: Any = None, **settings: Any) -> Torc
         else:
             stored = own_description(checkpoint, file)
             cfg = Config(dict(model=stored.settings(), test_pipeline=stored.preprocessing))
-        if not (steps := preprocessing_of(cfg)):
-            raise ModelError(f"{source.config} has no test_pipeline. Add one.")
+        steps = _test_steps(cfg, source.config)
         _override(cfg.model, source)
         model = _build(
             cfg.model | settings if cfg.model.type == "CODSegmentor" else cfg.model, source
@@ -80,6 +82,21 @@ def load_model(source: ModelSource, device: Any = None, **settings: Any) -> Torc
     if stored and not source.config:
         description = replace(description, threshold=stored.threshold)
     return TorchModel(model, steps, description)
+
+
+def untrained_model(config: StrPath, device: torch.device) -> TorchModel:
+    """Builds a config's model with random weights, but for those of a frozen backbone."""
+    with building():
+        cfg = read_config(config)
+        model = _build(cfg.model, ModelSource("", config)).to(device).eval().requires_grad_(False)
+        description = describe(model, cfg, model_title(config), NO_LICENCE)
+    return TorchModel(model, _test_steps(cfg, config), description)
+
+
+def _test_steps(cfg: Any, config: object) -> list[Any]:
+    if not (steps := preprocessing_of(cfg)):
+        raise ModelError(f"{config} has no test_pipeline. Add one.")
+    return steps
 
 
 def _override(model: Any, source: ModelSource) -> None:

@@ -15,7 +15,7 @@ from ..io import StrPath
 from ..io.atomic import write_atomically
 from ..models.backbones.feature_cache import FeatureCache
 from ..zoo.configs import read_config
-from ..zoo.shipped import latest_checkpoint
+from ..zoo.shipped import latest_checkpoint, model_title
 from .testing import test
 from .training import train
 
@@ -50,7 +50,7 @@ def sweep(
             "A sweep takes named sets. Put your images into NAME/train and NAME/test under the "
             "data root, or describe them in its layouts.yaml, and give --sets and --test-sets."
         )
-    named = {Path(config).name.removesuffix(".py"): config for config in configs}
+    named = {model_title(config): config for config in configs}
     if len(named) < len(configs):
         raise InputError("Two configs have one name, which their rows would share. Rename one.")
     read = {name: read_config(config) for name, config in named.items()}

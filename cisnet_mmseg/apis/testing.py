@@ -1,12 +1,14 @@
 """Testing."""
 
-import re
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from ..data.layouts import BENCHMARKS
 from ..data.options import DataOptions, choose_sets, datasets
+from ..data.root import DataRoot
+from ..datasets.dataset import CODDataset
 from ..devices import choose_device
 from ..engine.weight_files import read_checkpoint
 from ..errors import InputError
@@ -15,7 +17,7 @@ from ..inference.search import Search
 from ..io import StrPath
 from ..io.outputs import OutputFolder
 from ..zoo.description import preprocessing_of
-from ..zoo.shipped import MODELS
+from ..zoo.shipped import MODELS, model_title
 from ..zoo.source import ModelSource
 from .configs import benchmark_config, config_for, own_description
 from .holdout import skip_training_images
@@ -94,7 +96,7 @@ def test(
     if report:
         metric = _metric(cfg, "--report", "CODMetric")
         metric.report_dir = str(report)
-        metric.setdefault("method", re.sub(r"\.(py|pth|safetensors)$", "", Path(model).name))
+        metric.setdefault("method", model_title(model))
     for metric in _metrics(cfg) if overwrite else ():
         if metric.type == "CODMetric":
             metric.overwrite = True
@@ -111,10 +113,20 @@ def test(
                 )
         runner = stack.enter_context(running(cfg, device))
         dataset = runner.test_dataloader.dataset
+        if not (data and data.sets) and (others := _other_benchmarks(dataset)):
+            runner.logger.warning(f"The config leaves out {others}. To score them too, use --sets.")
         for metric in runner.test_evaluator.metrics:
             if isinstance(metric, CODMetric):
                 metric.check_outputs([dataset.get_data_info(i) for i in range(len(dataset))])
         return runner.test()
+
+
+def _other_benchmarks(dataset: Any) -> str:
+    """Names the COD benchmarks in the data root that a test on some of them would pass over."""
+    if not isinstance(dataset, CODDataset) or dataset.source or not {*dataset.sets} < {*BENCHMARKS}:
+        return ""
+    root = DataRoot(dataset.data_root)
+    return ", ".join(x for x in BENCHMARKS if x not in dataset.sets and root.load(x, "test"))
 
 
 def _set_search(cfg: Any, asked: dict[str, Any]) -> None:

@@ -32,7 +32,7 @@ class TorchNetwork:
         packed = [
             self.pipeline(dict(shapes, img=cv2.cvtColor(x, cv2.COLOR_RGB2BGR))) for x in images
         ]
-        with _using_threads(self.threads):
+        with using_threads(self.threads):
             data = self.segmentor.data_preprocessor(pseudo_collate(packed), False)
             return look_at(self.segmentor, data["inputs"], data["data_samples"])
 
@@ -68,7 +68,7 @@ def as_network(model: TorchModel, threads: int | None = None) -> LoadedModel:
 
 
 @contextmanager
-def _using_threads(count: int | None) -> Iterator[None]:
+def using_threads(count: int | None) -> Iterator[None]:
     """torch has one setting for the process, so the program's own is put back."""
     before = torch.get_num_threads()
     if count in (None, before):

@@ -12,8 +12,8 @@ from ..devices import choose_device, has_native_bfloat16
 from ..errors import InputError
 from ..io import StrPath
 from ..zoo.configs import read_config
-from ..zoo.shipped import find_checkpoint, latest_checkpoint
-from .configs import config_for
+from ..zoo.shipped import MODELS, find_checkpoint, latest_checkpoint
+from .configs import adapt_to_fine_tuning, config_for
 from .holdout import skip_training_images, validate_on_held_out
 from .runs import configure, running, work_folder
 
@@ -58,6 +58,8 @@ def train(
     start = resumed or load_from or options.get("load_from", cfg.get("load_from"))
     weights = find_checkpoint(start) if start else None
     cfg = config_for(config, weights)
+    if weights and config in MODELS and data and data.images:
+        adapt_to_fine_tuning(cfg, weights, bool(resumed))
     configure(cfg, config, data, folder, options, compiled, launcher, device)
     choose_sets(cfg, "train_dataloader", data.sets if data else ())
     cfg.load_from, cfg.resume = weights, bool(resumed)

@@ -90,13 +90,14 @@ def _own(args: argparse.Namespace, data: DataOptions) -> Found:
 def _under_root(args: argparse.Namespace, data: DataOptions) -> Found:
     root = DataRoot(args.root or args.data_root or "data", data.labels)
     found: Found = {}
-    for name in args.sets or COUNTS:
+    names = args.sets or [*COUNTS, *root.own]
+    for name in names:
         for split in ("train", "val", "test"):
             if part := root.load(name, split, args.exclude):
                 if split == "test" and WHOLE in COUNTS.get(name, {}):  # said under `train`
                     part.pairing = Pairing(part.pairing.pairs)
                 found[name, split] = part.summary, part.pairing
-    absent = [name for name in args.sets or COUNTS if not any(key[0] == name for key in found)]
+    absent = [name for name in names if not any(key[0] == name for key in found)]
     if args.sets and absent:
         splits = {name: next(iter(COUNTS.get(name, ["test"]))) for name in absent}
         raise InputError("\n".join(root.expected(name, split) for name, split in splits.items()))

@@ -18,6 +18,8 @@ COMMANDS = {
     "train": "train a model from a config",
     "test": "score a checkpoint on the test sets",
     "score": "score saved maps against masks",
+    "sweep": "train and test several configs over several seeds, into one table",
+    "cost": "count a model's parameters and MACs, and time it",
     "check-data": "say what is in the data and what is wrong with it",
     "inspect": "draw what CISNet's head computes for one image",
     "export": "write a model as ONNX or OpenVINO, in float32 or int8",
@@ -25,6 +27,9 @@ COMMANDS = {
     "config": "list the shipped configs, or write one out in full",
 }
 WITHOUT_A_MODEL = ("score", "check-data", "config")
+_GOING_ON = dict(
+    train=" Its checkpoints are kept, and --resume goes on.", sweep=" The same command goes on."
+)
 #: The package of each system library that OpenCV or torch may lack.
 _LIBRARIES = dict.fromkeys(("libGL", "libglib", "libgthread", "libxcb"), "libgl1 libglib2.0-0") | {
     "libgomp": "libgomp1"
@@ -48,7 +53,7 @@ def main(argv: Sequence[str]) -> int:
     if name in WITHOUT_A_MODEL:
         tune_decoders()
     else:
-        tune_process(training=name in ("train", "test", "demo"))
+        tune_process(training=name in ("train", "test", "demo", "sweep"))
     try:
         with importing():
             command = import_module(f"{__package__}.{name.replace('-', '_')}")
@@ -63,7 +68,7 @@ def main(argv: Sequence[str]) -> int:
         elif isinstance(error, ImportError):
             raise
     except KeyboardInterrupt as stop:
-        kept = " Its checkpoints are kept, and --resume goes on." if name == "train" else ""
+        kept = _GOING_ON.get(name, "")
         say_error(name, f"stopped. The files that it had finished are whole.{kept}")
         return 128 + (signal.SIGTERM if isinstance(stop, Terminated) else signal.SIGINT)
     say_error(name, f"error: {message}")

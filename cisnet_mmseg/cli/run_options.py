@@ -19,9 +19,8 @@ class _ConfigOptions(argparse.Action):
         DictAction(self.option_strings, self.dest)(parser, namespace, values)
 
 
-def add_run_arguments(parser: argparse.ArgumentParser) -> None:
-    """Adds the flags of both of MMSegmentation's scripts, and the data's."""
-    parser.add_argument("--work-dir", metavar="DIR", help="for logs and checkpoints")
+def add_config_options(parser: argparse.ArgumentParser) -> None:
+    """Adds ``--cfg-options``."""
     parser.add_argument(
         "--cfg-options",
         nargs="+",
@@ -29,6 +28,12 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="settings to change in the config, such as model.precision=float32",
     )
+
+
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds the flags of both of MMSegmentation's scripts, and the data's."""
+    parser.add_argument("--work-dir", metavar="DIR", help="for logs and checkpoints")
+    add_config_options(parser)
     parser.add_argument(
         "--compile", action="store_true", help="compile the model first: for long runs and GPUs"
     )

@@ -3,23 +3,22 @@
 import argparse
 from pathlib import Path
 
-from ..errors import InputError, printable
+from ..errors import InputError
 from ..io.atomic import write_atomically
 from ..io.folders import PICTURE_SUFFIXES
 from ..io.outputs import OutputFolder, check_named
-from ..metrics import KEYS, PAPER_MEASURES, check_measures
-from ..parallel import default_workers
-from ..reports.summary import Summary, check_baseline
-from ..reports.text import interval_tables, score_table
+from ..reports.figures import FILES
 from ..reports.write import FORMATS, check_report, write_report
 from ..scoring.plan import plan
-from ..scoring.run import score_jobs
 from .data_options import add_label_arguments, data_options
-from .options import add_overwrite_argument, positive
+from .options import add_overwrite_argument
+from .tables import add_table_arguments, tabulate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("preds", type=Path, help="a folder of maps, or a tree of <method>/<set>/")
+    parser.add_argument(
+        "preds", type=Path, help="a folder of maps, or a tree of <method>/[seed<N>/]<set>/"
+    )
     parser.add_argument(
         "labels",
         type=Path,
@@ -29,41 +28,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--subset", action="store_true", help="score only the masks with a map")
     parser.add_argument("--sets", nargs="+", default=[], metavar="SET", help="only these of a tree")
     add_label_arguments(parser.add_argument_group("labels"))
-    parser.add_argument(
-        "--measures",
-        nargs="+",
-        default=PAPER_MEASURES,
-        metavar="KEY",
-        help=f"the tables' columns: all, or any of {', '.join(KEYS)}",
-    )
-    parser.add_argument("--baseline", metavar="METHOD", help="to compare with (default: the best)")
-    parser.add_argument("--digits", type=positive, default=3, help="decimals in the tables")
-    parser.add_argument("--workers", type=positive, default=default_workers(), help="threads")
+    add_table_arguments(parser)
     outputs = parser.add_argument_group("files to write")
-    outputs.add_argument("--report", type=Path, metavar="DIR", help="all of the following")
+    outputs.add_argument("--report", type=Path, metavar="DIR", help="all of the following files")
     for flag, form in FORMATS.items():
         outputs.add_argument(f"--{flag}", type=Path, metavar="FILE", help=form.about)
+    outputs.add_argument(
+        "--figures", type=Path, metavar="DIR", help="and the curves and a grid of maps"
+    )
     add_overwrite_argument(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    measures = check_measures(args.measures)
     named = _named_outputs(args)
     if report := args.report and OutputFolder(args.report, args.overwrite):
         check_report(report)
+    if figures := args.figures and OutputFolder(args.figures, args.overwrite):
+        figures.check(args.figures / name for name in FILES)
+    elif args.grid:
+        raise InputError("--grid chooses the images of a figure. Add --figures DIR.")
     jobs = plan(
         args.preds, args.labels, args.subset, args.exclude, args.sets, data_options(args).labels
     )
-    check_baseline(args.baseline, list(dict.fromkeys(m for job in jobs for m in job.maps)))
-    for line in (line for job in jobs for note in job.notes for line in note.splitlines()):
-        print(printable(line))
-
-    results = score_jobs(jobs, args.workers)
-    summary = Summary(results, measures, args.baseline, args.digits)
-    for name, method, scores in summary.rows():
-        if scores.resized:
-            print(printable(f"{method} on {name}: {scores.resized:,} maps resized to their masks"))
-    print(f"\n{score_table(summary)}\n\n{interval_tables(summary)}")
+    summary = tabulate(args, jobs, figures)
     for flag, path in named:
         write_atomically(path, FORMATS[flag].render(summary).encode())
         print(f"Wrote {path}")

@@ -7,6 +7,9 @@ from ..io.mask_values import MaskValues
 #: The split of a set that has none of its own. A fifth of it is held out for testing.
 WHOLE = "whole"
 
+#: The test sets of the field's tables.
+BENCHMARKS = ("CHAMELEON", "CAMO", "COD10K", "NC4K")
+
 #: Official image counts, by set and split.
 COUNTS: dict[str, dict[str, int]] = {
     "CHAMELEON": {"test": 76},

@@ -10,6 +10,7 @@ from pathlib import Path
 from ..errors import InputError, listing
 from ..io.folders import list_pictures, subfolders, walk
 from .layouts import COUNTS, IMAGES, LAYOUTS, MASKS, WHOLE, Layout
+from .own_layouts import own_layouts
 from .pairing import pair_up
 from .pairs import LabelOptions, Pairing, Source
 from .splits import hold_out
@@ -37,6 +38,7 @@ class DataRoot:
         if self.options.empty:
             raise InputError("--empty adds to your own folders. Give --images and --masks too.")
         self._names = cache(lambda folder: list(list_pictures(folder).pictures))
+        self.own = own_layouts(self.path, self.options)
 
     @cached_property
     def _folders(self) -> list[tuple[Path, str]]:
@@ -61,6 +63,8 @@ class DataRoot:
         stored = self._stored(name, split)
         official = COUNTS.get(name, {}).get(stored, 0)
         copies: dict[Path, tuple[Source, int]] = {}
+        if source := self.own.get(name, {}).get(split):
+            copies[source.folder] = source, len(self._names(source.folder))
         for layout in self._layouts(name, stored):
             for source, count in self._match(layout, masks_suffice):
                 copies.setdefault(source.folder, (source, count))
@@ -106,9 +110,8 @@ class DataRoot:
     def _stored(name: str, split: str) -> str:
         return WHOLE if WHOLE in COUNTS.get(name, {}) and split != "val" else split
 
-    @staticmethod
-    def _layouts(name: str, split: str) -> list[Layout]:
-        if name in COUNTS:
+    def _layouts(self, name: str, split: str) -> list[Layout]:
+        if name in COUNTS or name in self.own:
             return [row for row in LAYOUTS if (row.set, row.split) == (name, split)]
         # Any other name is a set of the user's own, with the splits that its folders give it.
         own = re.escape(name)

@@ -6,6 +6,7 @@ from .checkpoint_hook import PlainCheckpointHook
 from .device_hook import DeviceHook
 from .epoch_seed import EpochSeedHook
 from .feature_cache import FeatureCacheHook
+from .fine_tune import FineTuneHook
 from .finite_step import FiniteStepHook
 from .logger import MainRankLoggerHook
 from .optimiser import FusedOptimWrapperConstructor
@@ -21,6 +22,7 @@ __all__ = [
     "DeviceHook",
     "EpochSeedHook",
     "FeatureCacheHook",
+    "FineTuneHook",
     "FiniteStepHook",
     "FusedOptimWrapperConstructor",
     "MainRankLoggerHook",

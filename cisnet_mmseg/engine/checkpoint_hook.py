@@ -1,6 +1,7 @@
 """Checkpoints that hold only tensors and plain values."""
 
 import locale
+import time
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,14 @@ class PlainCheckpointHook(CheckpointHook):
 
     A file appears whole or not at all, and an older one goes only once its successor is there. A
     run that starts afresh first moves an earlier run's checkpoints out of its way.
+
+    Args:
+        min_seconds: An epoch that ends sooner than this after the last checkpoint gets none, unless
+            it is one of the last two.
     """
 
-    def __init__(self, **kwargs: Any) -> None:
+    def __init__(self, min_seconds: float = 0, **kwargs: Any) -> None:
+        self.min_seconds, self.saved_at = min_seconds, time.monotonic()
         if not kwargs.get("backend_args") and "://" not in str(kwargs.get("out_dir")):
             kwargs["backend_args"] = dict(backend="cisnet_atomic")
         super().__init__(**kwargs)
@@ -35,6 +41,12 @@ class PlainCheckpointHook(CheckpointHook):
         if runner.iter == 0:
             self._set_aside(runner)
         align_moments(runner)
+
+    def after_train_epoch(self, runner: Runner) -> None:
+        is_due = time.monotonic() - self.saved_at >= self.min_seconds
+        if is_due or runner.epoch + 2 >= runner.max_epochs or runner.distributed:  # clocks differ
+            super().after_train_epoch(runner)
+            self.saved_at = time.monotonic()
 
     @master_only  # another rank would delete what this one has begun to write meanwhile
     def _delete_unfinished(self) -> None:

@@ -61,6 +61,20 @@ class Box(NamedTuple):
         both = (self & other).area
         return both / max(self.area + other.area - both, 1)
 
+    def over(self, window: "Box", shape: Sequence[int]) -> "Box":
+        """Converts it from the cells of a map of ``shape`` to the image's pixels, rounded outwards.
+
+        The map lies over ``window``.
+        """
+        x, y = window.width / shape[1], window.height / shape[0]
+        start = math.floor(self.left * x), math.floor(self.top * y)
+        end = math.ceil(self.right * x), math.ceil(self.bottom * y)
+        return Box(*map(sum, zip(start + end, window[:2] * 2, strict=True))) & window
+
+    def within(self, other: "Box") -> tuple[slice, slice]:
+        """Its rows and columns in a crop of the image to ``other``."""
+        return Box(*(a - b for a, b in zip(self, other[:2] * 2, strict=True))).pixels
+
     def window(self, margin: float, image: "Box") -> "Box":
         """Adds ``margin`` times its size on each side, and moves the result into the image."""
         pad = 2 * margin * math.sqrt(self.area)

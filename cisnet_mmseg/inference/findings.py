@@ -59,10 +59,7 @@ class Layer:
         ]
 
     def _in_image(self, rect: np.ndarray) -> Box:
-        scale = np.divide((self.window.width, self.window.height), self.parts.shape[::-1])
-        start, end = np.floor(rect[:2] * scale), np.ceil((rect[:2] + rect[2:]) * scale)
-        box = Box(*(np.r_[start, end].astype(int) + self.window[:2] * 2).tolist())
-        return box & self.window
+        return Box.of_rect(rect.tolist()).over(self.window, self.parts.shape)
 
     def scaled(self, factors: dict[int, float]) -> np.ndarray:
         """Gives its logits, with the probability around each part scaled. The default is 0."""

@@ -18,6 +18,7 @@ from ..zoo.description import Description
 from ..zoo.source import ModelSource
 from . import runtimes
 from .boxes import Box
+from .editor import ClickNetwork, Editor
 from .exported import EXPORT_SUFFIXES
 from .findings import Findings
 from .inputs import Frame, Picture, is_several, take
@@ -110,6 +111,12 @@ class Predictor:
         #: How many threads decode and resize beside the network.
         self.workers = min(threads or default_threads(), default_workers())
         self._lock = threading.Lock()  # the network uses every thread that it is given
+        # The click head needs DINOv2-S, which `backbone` holds only if this model has it too.
+        own = self.description.model.get("backbone", {}) if self.description else {}
+        shared = str(own.get("model_name")).startswith("vit_small_patch14_dinov2")
+        self._click_settings = device, backbone if shared else None, threads
+        self._loading = threading.Lock()
+        self._clicks: ClickNetwork | None = None
         title = self.description.name if self.description else named.name
         _log.info("Running %r with %s on %s.", title, self.runtime, self._model.setting)
 
@@ -174,6 +181,29 @@ class Predictor:
 
         tracker = Tracker(self.search, self._network, first_look)
         return starmap(follow, enumerate(frames))
+
+    def edit(self, image: Picture, start: np.ndarray | None = None) -> Editor:
+        """Opens an image for correction with clicks, boxes and a brush.
+
+        It starts from the automatic result, or from ``start``: an (H, W) mask or probability map.
+        Example: ``editor = predict.edit("photo.jpg"); editor.click(120, 80).mask``
+        """
+        photo = take(image).decode()
+        if start is None:
+            result = self._finish(self._run([self._prepare(Frame.of_photo(photo))])[0])
+        else:
+            probability = np.array(start, np.float32)
+            if probability.shape != photo.rgb.shape[:2] or not 0 <= start.min() <= start.max() <= 1:
+                raise InputError(
+                    f"`start` must be of shape {photo.rgb.shape[:2]}, as the image is, with "
+                    "booleans or with probabilities from 0 to 1."
+                )
+            result = Prediction(probability, self.threshold, *photo)
+        with self._loading:
+            self._clicks = self._clicks or runtimes.open_click_network(*self._click_settings)
+        editor = Editor(result, self._clicks)
+        editor.prepare()
+        return editor
 
     def _prepare(self, frame: Frame) -> _Step:
         photo = frame.decode()

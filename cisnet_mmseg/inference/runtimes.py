@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import NotExportableError
+from ..io import StrPath
 from ..process import importing
 from ..zoo.source import ModelSource
 from .conversions import conversion_key, converted
+from .editor import ClickNetwork
 from .exported import open_export
 from .extras import installed
 from .network import LoadedModel
@@ -58,6 +60,14 @@ def open_model(
         from ..apis.torch_network import open_in_torch
 
     return open_in_torch(source, device, threads)
+
+
+def open_click_network(device: Any, backbone: StrPath | None, threads: int | None) -> ClickNetwork:
+    """Loads the editor's network, which runs in torch."""
+    with importing():
+        from ..apis.click_network import TorchClickNetwork
+
+    return TorchClickNetwork(device, backbone, threads)
 
 
 def _fastest_on_a_cpu(source: ModelSource) -> str:

@@ -163,11 +163,16 @@ def _look_closer(
 
 def _look(crop: np.ndarray, like: Look, network: Network, mirrored: bool = False) -> Look:
     """Stretches a crop straight from the photo to the size of an earlier look, and looks at it."""
-    method = cv2.INTER_AREA if crop.size > 3 * like.logits.size else cv2.INTER_CUBIC
     step = -1 if mirrored else 1
-    pixels = cv2.resize(crop, like.logits.shape[::-1], interpolation=method)[:, ::step]
+    pixels = stretch_crop(crop, like.logits.shape)[:, ::step]
     (look,) = network(np.ascontiguousarray(pixels[None]))
     return Look(*(x[:, ::step] for x in look if x is not None))
+
+
+def stretch_crop(crop: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Resizes an RGB crop to (height, width), without aliasing."""
+    method = cv2.INTER_AREA if crop.size > 3 * shape[0] * shape[1] else cv2.INTER_CUBIC
+    return cv2.resize(crop, shape[::-1], interpolation=method)
 
 
 def _cropped(values: np.ndarray, over: Box, window: Box, shape: tuple[int, ...]) -> np.ndarray:

@@ -2,19 +2,24 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from ..metrics import CURVES, KEYS, MEASURES
+from ..scoring.tally import SetScores
 from .spreadsheets import csv_lines
 from .summary import Summary
 
 
 def scores_json(summary: Summary) -> str:
-    """``{method: {set: {key: value}}}``."""
+    """``{method: {set: {key: value}}}``. With several seeds, ``seeds`` lists each one's values."""
     keys = _keys(summary)
+
+    def values(x: SetScores) -> dict[str, Any]:
+        seeds = dict(seeds=list(map(values, x.parts))) if x.seeds > 1 else {}
+        return {key: x.figures[key] for key in keys} | x.detection | seeds
+
     figures = {
-        method: {
-            name: {key: x.figures[key] for key in keys} | x.detection for name, x in sets.items()
-        }
+        method: {name: values(scores) for name, scores in sets.items()}
         for method, sets in summary.results.items()
     }
     return json.dumps(figures, indent=2) + "\n"

@@ -9,14 +9,24 @@ from .summary import DETECTION_HEADING, Summary
 def score_table(summary: Summary) -> str:
     """One row for each set and method, and a second table for the sets with empty images."""
     rows = [
-        [name, method, f"{len(scores.pairs):,}", *(c.text for c in summary.cells(name, method))]
-        for name, method, scores in summary.rows()
+        [name, method, _count(summary, name, method), *map(str, summary.cells(name, method))]
+        for name in summary.sets
+        for method in summary.methods
+        if summary.figures(name, method)
     ]
     text = _by_method([["Set", "Method", "Images", *summary.measures], *rows], summary)
+    text += "".join(f"\n{printable(note)}" for note in summary.notes())
     if rows := list(summary.detections()):
         text += "\n\nFrom unstretched maps, at a probability of 0.5\n"
         text += _by_method([DETECTION_HEADING, *rows], summary)
     return text
+
+
+def _count(summary: Summary, name: str, method: str) -> str:
+    if method in summary.quoted:
+        return "quoted"
+    scores = summary.results[method][name]
+    return f"{len(scores.pairs):,}" + f" x {scores.seeds}" * (scores.seeds > 1)
 
 
 def _by_method(rows: list[list[str]], summary: Summary) -> str:
@@ -31,9 +41,9 @@ def interval_tables(summary: Summary) -> str:
         [name, method, *(summary.span(scores.interval(key)) for key in summary.measures)]
         for name, method, scores in summary.rows()
     ]
-    text = "95% bootstrap intervals\n" + align(
-        [["Set", "Method", *summary.measures], *rows], left=2
-    )
+    seeded = ", with the luck of training" * any(x.seeds > 1 for *_, x in summary.rows())
+    text = f"95% bootstrap intervals{seeded}\n"
+    text += align([["Set", "Method", *summary.measures], *rows], left=2)
     if gaps := [
         [name, f"{method} - {baseline}", *map(summary.gap, intervals)]
         for name, method, baseline, intervals in summary.differences()

@@ -40,7 +40,8 @@ FORMATS = {
         "table.md",
         markdown,
         "a Markdown table",
-        rb"\| Method \|[^\n]*\xe2\x86[\x91\x93] \|\n(\|[^\n]*\n)+\Z",
+        rb"\| Method \|[^\n]*\xe2\x86[\x91\x93] \|\n(\|[^\n]*\n)+"
+        rb"(\n(\xe2\x80\xa0|\xc2\xb1) [^\n]*\n)*\Z",
     ),
     "latex": Format(
         "table.tex",

@@ -26,7 +26,10 @@ def plan(
     sets: Collection[str] = (),
     options: LabelOptions = LabelOptions(),  # noqa: B008 (it is frozen)
 ) -> list[ScoringJob]:
-    """Plans maps against their labels, or ``<set>/`` or ``<method>/<set>/`` against a data root."""
+    """Plans maps against their labels, or ``<set>/`` or ``<method>/<set>/`` against a data root.
+
+    A method's folder may hold a ``seed<N>/`` for each of its training runs.
+    """
     for folder in (preds, masks):
         if not (folder.is_dir() or (folder is masks and masks.is_file())):
             raise InputError(f"{folder} is not a folder. Check the path, and unpack any archive.")
@@ -71,6 +74,9 @@ def _folder_job(preds: Path, source: Source, subset: bool, exclude: Collection[s
         methods = {_title(child, _KNOWN): child for child in subfolders(preds)}
         if len(methods) < len(subfolders(preds)):
             raise InputError(f"{preds} holds several sets. Give a data root in place of {masks}.")
+        seeds = _seeds(_title(preds, _KNOWN), preds)
+        runs = (run for method, folder in methods.items() for run in _seeds(method, folder))
+        methods = dict(runs if seeds[0][1] == preds else seeds)
     name = masks.stem if masks.is_file() else _title(masks, MASKS.split("|"))
     return match_maps(name, pairing, methods, subset, exclude)
 
@@ -111,17 +117,32 @@ def _tree(preds: Path) -> dict[str, dict[str, Path]]:
     """The folders of maps, by set and then by method."""
     found: dict[str, dict[str, Path]] = {}
     known = {name.lower(): name for name in COUNTS}
-    for child in subfolders(preds):
-        is_set = child.name.lower() in _KNOWN or _holds_pictures(child)
-        for folder in [child] if is_set else subfolders(child):
-            method = preds.resolve().name if is_set else child.name
-            methods = found.setdefault(known.get(folder.name.lower(), folder.name), {})
-            if method in methods:
-                raise InputError(f"{methods[method]} and {folder} name one set. Keep one.")
-            methods[method] = folder
+    runs = _seeds(preds.resolve().name, preds)
+    for child in subfolders(preds) if runs[0][1] == preds else ():
+        runs += () if _is_set(child) else _seeds(child.name, child)
+    for run, parent in runs:
+        for folder in subfolders(parent):
+            if parent != preds or _is_set(folder):
+                methods = found.setdefault(known.get(folder.name.lower(), folder.name), {})
+                if run in methods:
+                    raise InputError(f"{methods[run]} and {folder} name one set. Keep one.")
+                methods[run] = folder
     if not found:
         raise InputError(f"{preds} holds no maps, nor folders <set>/ or <method>/<set>/ of them.")
     return found
+
+
+def _is_set(folder: Path) -> bool:
+    return folder.name.lower() in _KNOWN or _holds_pictures(folder)
+
+
+def _seeds(method: str, folder: Path) -> list[tuple[str, Path]]:
+    """The name and the folder of each of a method's runs: its ``seed<N>`` folders, or itself."""
+    children = subfolders(folder)
+    seeds = [child for child in children if re.fullmatch(r"(?i)seed[-_ ]?\d+", child.name)]
+    if seeds and (other := next((x for x in children if x not in seeds), None)):
+        raise InputError(f"{other} lies beside {seeds[0].name}. Move it into a seed's folder.")
+    return [(f"{method}/{seed.name}", seed) for seed in seeds] or [(method, folder)]
 
 
 def _set_job(

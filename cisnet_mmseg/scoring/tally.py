@@ -1,7 +1,8 @@
 """A set's scores and their bootstrap, gathered one map at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import fmean, stdev
 from typing import NamedTuple
 
 import numpy as np
@@ -40,10 +41,15 @@ class SetScores:
     curves: np.ndarray  #: (CURVES, 256), the mean over the images
     resampled: np.ndarray  #: (RESAMPLES, KEYS): the set's figures on each resample
     resized: int = 0  #: maps that had to be brought to their mask's size
+    #: If these are the mean of several scores, such as those of seeds or videos: each of them.
+    parts: list["SetScores"] = field(default_factory=list)
+    seeds: int = 1  #: how many training runs they are of
 
     @cached_property
     def figures(self) -> dict[str, float]:
         """The set's figures. A maximum is that of the mean curve, as in the field's tables."""
+        if self.parts:
+            return {key: fmean(part.figures[key] for part in self.parts) for key in KEYS}
         values = self.per_image.mean(axis=0)
         values[_MAXIMA] = self.curves[: len(SWEPT)].max(axis=1)
         return dict(zip(KEYS, values.tolist(), strict=True))
@@ -51,11 +57,17 @@ class SetScores:
     @cached_property
     def detection(self) -> dict[str, float]:
         """The figures of ``Detection`` that the set allows: none, unless it has empty images."""
+        if self.seeds > 1:
+            return {k: fmean(x.detection[k] for x in self.parts) for k in self.parts[0].detection}
         figures = detection(self.peaks, self.object_shares > 0)
         return {k: x for k, x in figures._asdict().items() if x is not None} if figures else {}
 
+    def deviation(self, key: str) -> float | None:
+        """The sample standard deviation of a figure over the seeds, if there are several."""
+        return stdev(run.figures[key] for run in self.parts) if self.seeds > 1 else None
+
     def interval(self, key: str) -> Interval:
-        """How far the figure would move on another sample of such images."""
+        """How far the figure would move on another sample of such images, and of any seeds."""
         return Interval.around(self.figures[key], self.resampled[:, KEYS.index(key)])
 
     def difference(self, other: "SetScores", key: str) -> Interval:

@@ -13,6 +13,7 @@ CONFIGS = PLUGIN / "configs" if (PLUGIN / "configs").is_dir() else PLUGIN.parent
 MODELS = {"small": "cisnet_dinov2-s_search-448", "base": "cisnet_dinov2-b_search-448"}
 #: The same networks with one look and no check, which is all that weights from 0.1.0 have.
 ONE_LOOK = {"small": "cisnet_dinov2-s_camo-518", "base": "cisnet_dinov2-b_camo-644"}
+CLICK_WEIGHTS = PLUGIN / "weights/clicks.safetensors"
 
 
 def shipped_configs() -> dict[str, Path]:
@@ -77,3 +78,8 @@ def latest_checkpoint(folder: Path) -> Path | None:
         path: re.fullmatch(r"(?:epoch|iter)_(\d+)", path.stem) for path in folder.glob("*.pth")
     }
     return max(((int(step[1]), path) for path, step in steps.items() if step), default=(0, None))[1]
+
+
+def model_title(name: StrPath) -> str:
+    """What a table calls the model of a config, a work folder or a file of weights."""
+    return re.sub(r"\.(py|pth|safetensors)$", "", Path(name).name)

@@ -37,7 +37,7 @@ class ModelSource:
         precision: str | None = None,
     ) -> "ModelSource":
         """Resolves ``--model`` and ``--checkpoint``. With neither, the model is ``small``."""
-        if model and _holds_weights(model):
+        if model and holds_weights(model):
             if checkpoint:
                 raise ModelError(f"{model} holds weights, and so does {checkpoint}. Name only one.")
             model, checkpoint = None, model
@@ -58,7 +58,8 @@ class ModelSource:
         return settings, [Path(name).expanduser() for name in (self.weights, backbone) if name]
 
 
-def _holds_weights(model: StrPath) -> bool:
+def holds_weights(model: StrPath) -> bool:
+    """Whether it names a file of weights or a work folder."""
     path = Path(model).expanduser()
     if path.suffix.lower() in WEIGHT_SUFFIXES:
         return True

@@ -71,6 +71,8 @@ class FrozenViT(BaseModule):
         self.channels: int = vit.embed_dim * len(self.blocks)
         trained = {str(n + 1): vit.blocks[n] for n in range(last - unfrozen, last)}
         self.unfrozen = nn.ModuleDict(trained).to_empty(device="cpu")
+        #: How many parameters are used and never trained.
+        self.frozen_size = _size(vit) - _size(vit.blocks[last - unfrozen :])
         for parameter in self.unfrozen.parameters():
             nn.init.zeros_(parameter)
 
@@ -172,6 +174,10 @@ class FrozenViT(BaseModule):
         settings = sorted(self.arguments.items()), self.blocks, self.class_token
         identity = repr((*settings, self.checkpoint, stamp, dtype))
         return cache.features(images, self.tokens, identity, dtype)
+
+
+def _size(module: nn.Module) -> int:
+    return sum(parameter.numel() for parameter in module.parameters())
 
 
 def _digest(vit: VisionTransformer) -> str:
