@@ -14,6 +14,8 @@ from .console import Terminated, say_error, set_up_console
 
 COMMANDS = {
     "predict": "find the objects in photos and videos",
+    "review": "look through the results in a browser, correct them, and train on them",
+    "serve": "answer HTTP requests with an image's objects, map, mask or cut-out",
     "demo": "train a small CISNet on generated images, with no download",
     "train": "train a model from a config",
     "test": "score a checkpoint on the test sets",

@@ -6,28 +6,14 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from .. import Predictor, __version__
 from ..errors import InputError, listing, printable
-from ..inference.conversions import fingerprint
-from ..inference.exported import EXPORT_SUFFIXES
-from ..inference.runtimes import RUNTIMES
 from ..io.outputs import OutputFolder, check_writable
 from ..jobs.job import Job, Outcome
 from ..jobs.layout import OutputLayout
 from ..jobs.plan import Plan
 from ..jobs.writers import FLAGS, FORMATS, WRITERS
-from ..zoo.source import ModelSource
-from .options import (
-    add_device_argument,
-    add_model_arguments,
-    add_overwrite_argument,
-    add_search_arguments,
-    positive,
-)
-
-#: The settings of ``Predictor`` that change its results, and those that only change its speed.
-_DECISIVE = ("runtime", "precision", "threshold", "search", "min_confidence")
-_OTHERS = ("backbone", "batch_size", "threads")
+from .model_options import add_predictor_arguments, model_choice
+from .options import add_overwrite_argument
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="for results.csv, and the probability maps as <stem>.png",
     )
-    add_search_arguments(parser)
     parser.add_argument(
         "--every",
         type=float,
@@ -65,16 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--skip-empty", action="store_true", help="no map or picture where nothing is found"
     )
-    group.add_argument("--threshold", type=float, help="for the masks (default: the model's, 0.5)")
     add_overwrite_argument(parser)
-    group = add_model_arguments(parser, ", an export")
-    add_device_argument(group)
-    group.add_argument("--runtime", choices=RUNTIMES, help="default: the fastest that is installed")
-    group.add_argument("--precision", choices=["auto", "float32"], help="float32 is slower")
-    group.add_argument(
-        "--batch-size", type=positive, default=1, metavar="N", help="images at a time, for a GPU"
-    )
-    group.add_argument("--threads", type=positive, metavar="N", help="default: one for each core")
+    add_predictor_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -84,17 +61,14 @@ def run(args: argparse.Namespace) -> None:
     asked = frozenset([*(kind for kind in FLAGS if getattr(args, kind)), *args.format])
     layout = OutputLayout(OutputFolder(args.out, args.overwrite), asked, args.skip_empty)
 
-    def load() -> Predictor:
-        settings = {key: getattr(args, key) for key in (*_DECISIVE, *_OTHERS)}
-        return Predictor(args.model, args.checkpoint, args.device, **settings)
-
+    model = model_choice(args)
     with closing(Plan(args.inputs, layout)) as plan:
         if plan.others:
             found = ", ".join(f"{count} {suffix}" for suffix, count in plan.others.most_common(5))
             print(printable(f"Skipped files of other kinds: {found}"), file=sys.stderr)
         failures = plan.failures
         if len(plan):
-            outcome = Job(args.inputs, plan, _settings(args), load, args.every).run()
+            outcome = Job(args.inputs, plan, model.fingerprint(), model.load, args.every).run()
             if not outcome.finished:  # an error here would make torchrun stop the other ranks
                 print(f"Predicted {outcome.predicted:,} files. The last rank completes the table.")
                 return
@@ -106,19 +80,6 @@ def run(args: argparse.Namespace) -> None:
             )
     if failures:
         raise InputError(f"{len(failures):,} not done:{listing(failures, 50)}")
-
-
-def _settings(args: argparse.Namespace) -> str:
-    """A hash of the model and of each setting that changes a result."""
-    named = Path(args.model or args.checkpoint or "").expanduser()
-    settings: list[object] = []
-    if named.suffix in EXPORT_SUFFIXES:
-        files = [named, named.with_suffix(".bin")] if named.suffix == ".xml" else [named]
-    else:
-        settings, files = ModelSource.find(args.model, args.checkpoint, args.backbone).contents()
-    settings += [__version__, *(getattr(args, key) for key in _DECISIVE)]
-    settings += [str(path) for path in files if not path.is_file()]  # such as a URL
-    return fingerprint(settings, filter(Path.is_file, files))
 
 
 def _report(outcome: Outcome, args: argparse.Namespace) -> list[str]:

@@ -25,7 +25,7 @@ def is_several(given: Any) -> bool:
         return given.ndim == 4
     if hasattr(given, "shape"):  # another library's array, which `take` refuses as a whole
         return False
-    is_one = isinstance(given, str | bytes | bytearray) or hasattr(given, "read")
+    is_one = isinstance(given, str | bytes | bytearray | Frame) or hasattr(given, "read")
     return isinstance(given, Iterable) and not is_one
 
 

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from ..errors import InputError
+from ..io.images import shrink
 from ..io.levels import to_levels
 from ..reports.sheet import highlight
 from .boxes import Box
@@ -121,10 +122,8 @@ class Prediction:
         An image with a side of more than ``longest`` pixels is shrunk to that.
         """
         rgb, mask = self.pixels(), self.mask
-        if longest and (scale := longest / max(mask.shape)) < 1:
-            size = [max(round(side * scale), 1) for side in mask.shape[::-1]]
-            rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
-            mask = cv2.resize(mask * np.uint8(255), size, interpolation=cv2.INTER_AREA) > 63
+        if longest and longest < max(mask.shape):
+            rgb, mask = shrink(rgb, longest), shrink(mask * np.uint8(255), longest) > 63
         return highlight(rgb, mask)
 
     def cutout(self) -> np.ndarray:

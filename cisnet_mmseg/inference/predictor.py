@@ -131,7 +131,7 @@ class Predictor:
         return self._model.description
 
     @overload
-    def __call__(self, images: Picture) -> Prediction: ...  # type: ignore[overload-overlap]
+    def __call__(self, images: Picture | Frame) -> Prediction: ...  # type: ignore[overload-overlap]
     @overload
     def __call__(self, images: Iterable[Picture]) -> list[Prediction]: ...
     def __call__(self, images: Any) -> Prediction | list[Prediction]:
@@ -182,7 +182,7 @@ class Predictor:
         tracker = Tracker(self.search, self._network, first_look)
         return starmap(follow, enumerate(frames))
 
-    def edit(self, image: Picture, start: np.ndarray | None = None) -> Editor:
+    def edit(self, image: Picture | Frame, start: np.ndarray | None = None) -> Editor:
         """Opens an image for correction with clicks, boxes and a brush.
 
         It starts from the automatic result, or from ``start``: an (H, W) mask or probability map.

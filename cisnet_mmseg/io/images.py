@@ -2,6 +2,7 @@
 
 import io
 import logging
+import math
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -56,6 +57,23 @@ def read_photo(source: StrPath | bytes) -> Photo:
         elif image is file and (frames := count_frames(image)) > 1:
             _log.warning("%r has %d frames. Only the first is used.", name, frames)
     return photo
+
+
+def read_shrunk(source: StrPath | bytes, longest: int) -> Photo:
+    """Reads a photo with no side above ``longest``. A large JPEG is decoded at a reduced scale."""
+    with opened(source) as file:
+        scale = min(longest / max(file.size), 1)
+        file.draft(None, (math.ceil(file.width * scale), math.ceil(file.height * scale)))
+        rgb, _, profile = to_photo(load_to_the_end(file, MOST_LOST)[0])
+    return Photo(shrink(rgb, longest), None, profile)
+
+
+def shrink(pixels: np.ndarray, longest: int) -> np.ndarray:
+    """Gives the pixels with no side above ``longest``."""
+    if (scale := longest / max(pixels.shape[:2])) >= 1:
+        return pixels
+    size = [max(round(side * scale), 1) for side in pixels.shape[1::-1]]
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
 
 
 def to_photo(image: Image.Image) -> Photo:

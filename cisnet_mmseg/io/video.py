@@ -76,8 +76,11 @@ class Video:
             self.recorded = container.metadata.get("creation_time", "")[:19].replace("T", " ")
             self.pixel_aspect = self._stored_aspect = _exact(stream.sample_aspect_ratio or 1)
 
-    def frames(self, every: float = 0) -> Iterator[VideoFrame]:
-        """Yields the good frames, or one for each ``every`` seconds, at the size of the first."""
+    def frames(self, every: float = 0, start: int = 0) -> Iterator[VideoFrame]:
+        """Yields the good frames, or one for each ``every`` seconds, at the size of the first.
+
+        Those with a number below ``start`` are passed over.
+        """
         size: dict[str, int] = {}
         last_slot, time, duration = -1, Fraction(-1), 1 / self.rate
         for number, frame in enumerate(self._decoded()):
@@ -85,9 +88,9 @@ class Video:
             time = stated if stated is not None and stated > time else time + duration
             time = max(time, Fraction(0))
             duration = frame.duration * self.time_base if frame.duration else 1 / self.rate
-            if every and last_slot == (last_slot := int(time / every + 1e-6)):
-                continue
             size = size or dict(width=frame.width, height=frame.height)
+            if number < start or (every and last_slot == (last_slot := int(time / every + 1e-6))):
+                continue
             turns = round(frame.rotation / 90)
             self.pixel_aspect = self._stored_aspect ** (-1 if turns % 2 else 1)
             rgb = np.rot90(frame.to_ndarray(format="rgb24", **size), turns)

@@ -39,6 +39,7 @@ class Job:
         settings: A hash of the model and of all else that decides a result.
         load: Gives the predictor. It is not called if nothing is left to predict.
         every: The seconds between the frames of a video that are looked at; 0 for all.
+        heed: Is called after each photo and frame. It may wait, or stop the job by raising.
     """
 
     paths: Sequence[Path]
@@ -47,6 +48,7 @@ class Job:
     load: Callable[[], Predictor]
     every: float = 0
     rank: Rank = field(default_factory=Rank.of_process)
+    heed: Callable[[], None] = lambda: None
 
     @property
     def layout(self) -> OutputLayout:
@@ -58,7 +60,7 @@ class Job:
         out.check(self.layout.summaries().values())
         with closing(Journal(out.root, self.rank.number)) as self.journal:
             with self.rank.working(self.journal.folder):
-                outcome.predicted = self._predict()
+                outcome.predicted = self._predict(lambda x: self.rank.owns(x.number))
             with FileLock(self.journal.folder / "tables.lock"):
                 outcome.finished = not self.rank.others_are_working(self.journal.folder)
                 self.journal.refresh()
@@ -70,9 +72,13 @@ class Job:
                         file.writelines(text.encode() for text in summarise(self._rows))
         return outcome
 
-    def _predict(self) -> int:
-        # One byte an input: what this rank has to predict.
-        wanted = bytes(self.rank.owns(x.number) and self._is_wanted(x) for x in self.plan)
+    def run_on(self, is_chosen: Callable[[Input], bool]) -> None:
+        """Predicts some of the inputs, and leaves the tables as they are."""
+        with closing(Journal(self.layout.out.root)) as self.journal:
+            self._predict(is_chosen)
+
+    def _predict(self, is_chosen: Callable[[Input], bool]) -> int:
+        wanted = bytes(is_chosen(x) and self._is_wanted(x) for x in self.plan)  # a byte an input
         if not any(wanted):
             return 0
 
@@ -84,18 +90,17 @@ class Job:
         def done(record: Record) -> None:
             self._store(record)
             bar.update()
+            self.heed()
+
+        def progress(share: float) -> None:
+            bar.set_postfix_str(f"video {share:.0%}")
+            self.heed()
 
         predictor = self.load()
         with tqdm(total=sum(wanted), unit="file", disable=None, leave=False) as bar:
             predict_photos(predictor, tasks(videos=False), self.layout, done)
             for task in tasks(videos=True):
-                predict_video(
-                    predictor,
-                    task,
-                    self.layout,
-                    self.every,
-                    lambda x: bar.set_postfix_str(f"video {x:.0%}"),
-                )
+                predict_video(predictor, task, self.layout, self.every, progress)
                 done(task[1])
         return sum(wanted)
 

@@ -15,22 +15,15 @@ FOLDER = ".cisnet-results"
 VERSION = 1
 
 
-class Journal:
-    """Each rank appends lines of JSON to a file of its own, and the latest line of a name counts.
+class JournalReader:
+    """Follows the files that the ranks append to."""
 
-    They are indexed in a temporary database, which is on disk, so memory does not grow with a job.
-    """
-
-    def __init__(self, out: Path, rank: int = 0) -> None:
+    def __init__(self, out: Path) -> None:
         self.folder = out / FOLDER
-        self._own = self.folder / f"{rank}.jsonl"
         self._read_to: dict[Path, int] = {}
-        self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE latest (name BLOB PRIMARY KEY, at INT, score REAL, record)")
-        self.refresh()
 
-    def refresh(self) -> None:
-        """Reads what has been added since, by any rank."""
+    def news(self) -> Iterator[tuple[Record, int]]:
+        """Yields each record that has been added since the last call, with its time."""
         for path in self.folder.glob("*.jsonl"):
             with storage_faults(path), path.open("rb") as file:
                 file.seek(self._read_to.setdefault(path, 0))
@@ -39,7 +32,27 @@ class Journal:
                     with suppress(ValueError, TypeError, LookupError):  # a kill tore it
                         entry = json.loads(line)
                         if entry["version"] == VERSION:
-                            self._index(Record(**entry["record"]), entry["at"])
+                            yield Record(**entry["record"]), entry["at"]
+
+
+class Journal(JournalReader):
+    """Each rank appends lines of JSON to a file of its own, and the latest line of a name counts.
+
+    They are indexed in a temporary database, which is on disk, so memory does not grow with a job.
+    """
+
+    def __init__(self, out: Path, rank: int = 0) -> None:
+        super().__init__(out)
+        self._own = self.folder / f"{rank}.jsonl"
+        self._db = sqlite3.connect("")
+        self._db.execute("CREATE TABLE latest (name BLOB PRIMARY KEY, at INT, score REAL, record)")
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Reads what has been added since, by any rank."""
+        for record, at in self.news():
+            with suppress(TypeError, LookupError):  # no record of ours
+                self._index(record, at)
 
     def add(self, record: Record) -> None:
         """Stores a record on disk."""

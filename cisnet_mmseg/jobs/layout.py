@@ -22,16 +22,18 @@ class OutputLayout:
     Attributes:
         asked: Keys of ``WRITERS``, beside the table and the maps.
         skip_empty: A photo or frame with no object gets no file, but for its labels.
+        maps: Each photo gets a probability map.
     """
 
     out: OutputFolder
     asked: frozenset[str] = frozenset()
     skip_empty: bool = False
+    maps: bool = True
 
     def kinds(self, name: str) -> list[str]:
         """Lists what must be made from the result of the input of that name."""
         extra = {"frames"} if self.asked & LABEL_FORMATS else set()
-        wanted = self.asked | (extra if is_video(name) else {"map"})
+        wanted = self.asked | (extra if is_video(name) else {"map"} if self.maps else set())
         return [kind for kind in WRITERS if kind in wanted and kind != "megadetector"]
 
     def files(self, name: str, number: int | None = None, empty: bool = False) -> dict[str, Path]:

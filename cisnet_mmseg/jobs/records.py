@@ -19,8 +19,8 @@ class Record:
         kinds: The kinds of output that were made from this result.
         frames: For a photo one entry, and for a video one for each frame that was looked at, with
             its ``score`` and ``objects``, and in a video its ``number``, ``time`` and ``end``.
-        facts: ``width`` and ``height`` and, where known, ``time``, ``latitude``, ``longitude`` and
-            a video's ``frame_rate``.
+        facts: ``width``, ``height``, the masks' ``threshold`` and, where known, ``time``,
+            ``latitude``, ``longitude`` and a video's ``frame_rate``.
         error: Why it failed. A damaged video has its good frames as well.
         blocked: Why the last run could not write its outputs.
     """

@@ -1,7 +1,7 @@
 """The files that hold a whole job's results. Each is written a record at a time."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -23,7 +23,7 @@ def frame_stem(name: str, number: int) -> str:
     return f"{PurePosixPath(name).with_suffix('')}.frames/{number:06}"
 
 
-def table(records: Records) -> Iterator[str]:
+def table(records: Records, columns: Sequence[str] = COLUMNS) -> Iterator[str]:
     """One row for each input."""
 
     def row(record: Record) -> list[object]:
@@ -37,10 +37,10 @@ def table(records: Records) -> Iterator[str]:
         )
         cells |= dict(zip(COLUMNS[3:7], largest["box"], strict=True), area=largest["area"])
         cells["seen"] = "; ".join(f"{start:.2f} to {end:.2f} s" for start, end in record.spans())
-        return [cells.get(column) for column in COLUMNS]
+        return [cells.get(column) for column in columns]
 
     yield "\ufeff"  # without it, Excel does not read UTF-8
-    yield from csv_lines(COLUMNS, map(row, records()))
+    yield from csv_lines(columns, map(row, records()))
 
 
 def coco(records: Records) -> Iterator[str]:

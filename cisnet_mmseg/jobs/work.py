@@ -54,7 +54,7 @@ def predict_photos(
     def write(item: tuple[Task, Prediction]) -> Record:
         (file, record), result = item
         with _noting(file, record):
-            record.frames = [_write_shot(result, file, record, layout)]
+            record.frames = [write_shot(result, file, record, layout)]
         return record
 
     photos = filter(None, map(enter, ordered_map(read, tasks, workers, workers - 1, _pixels)))
@@ -85,7 +85,7 @@ def predict_video(
         for result in predictor.track(map(enter, video.frames(every))):
             frame = waiting.popleft()
             start, end = (round(float(x), 3) for x in (frame.time, frame.time + frame.duration))
-            entry = _write_shot(result, file, record, layout, frame.number)
+            entry = write_shot(result, file, record, layout, frame.number)
             frames.append(entry | dict(number=frame.number, time=start, end=end))
             yield frame._replace(rgb=result.overlay())
             progress(start / max(video.length, end))
@@ -100,7 +100,7 @@ def predict_video(
         record.error = video.damage and f"{file}: {video.damage}. Copy it again."
 
 
-def _write_shot(
+def write_shot(
     result: Prediction, file: Path, record: Record, layout: OutputLayout, number: int | None = None
 ) -> dict[str, Any]:
     """Writes the files of a photo or a frame, and returns its entry for the record."""
@@ -111,6 +111,7 @@ def _write_shot(
         ]
     entry = dict(score=result.score, objects=objects)
     record.facts.update(zip(("height", "width"), result.mask.shape, strict=True))
+    record.facts["threshold"] = result.threshold
     files = layout.files(record.name, number, empty=not objects)
     if files.keys() & {"map", "cutouts"}:
         _ = result.levels

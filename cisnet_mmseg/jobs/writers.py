@@ -47,6 +47,15 @@ def _png(pixels: np.ndarray, profile: bytes | None = None) -> Parts:
     return encode_png(pixels, signed=True, profile=profile)
 
 
+#: The pictures of a result, each as the parts of a PNG file.
+PNGS: dict[str, Callable[[Prediction], Parts]] = {
+    "map": lambda x: _png(x.levels),
+    "mask": lambda x: _png(x.mask * np.uint8(255)),
+    "overlay": lambda x: _png(x.overlay(), x.profile),
+    "cutout": lambda x: _png(x.cutout(), x.profile),
+}
+
+
 def _labelme(shot: Shot) -> Parts:
     mask = shot.result.mask
     shapes: list[dict] = [
@@ -70,12 +79,12 @@ def _yolo(shot: Shot) -> Parts:
 
 WRITERS = {
     "table": Writer("a row for each input", whole="results.csv", summarise=summaries.table),
-    "map": Writer("the probability", "{}.png", lambda x: _png(x.result.levels)),
-    "masks": Writer("a binary mask", "{}.mask.png", lambda x: _png(x.result.mask * np.uint8(255))),
+    "map": Writer("the probability", "{}.png", lambda x: PNGS["map"](x.result)),
+    "masks": Writer("a binary mask", "{}.mask.png", lambda x: PNGS["mask"](x.result)),
     "overlays": Writer(
         "the image with the objects marked",
         "{}.overlay.png",
-        lambda x: _png(x.result.overlay(), x.result.profile),
+        lambda x: PNGS["overlay"](x.result),
     ),
     "previews": Writer(
         "the same, small enough for browsing",
@@ -85,7 +94,7 @@ WRITERS = {
     "cutouts": Writer(
         "the objects on a transparent ground",
         "{}.cutout.png",
-        lambda x: _png(x.result.cutout(), x.result.profile),
+        lambda x: PNGS["cutout"](x.result),
     ),
     "json": Writer(
         "the score, and each object's box, area and confidence",

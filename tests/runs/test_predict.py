@@ -94,10 +94,10 @@ def test_only_a_few_images_are_in_memory(frozen, monkeypatch):
     Path("in").mkdir()
     for i in range(60):
         shutil.copy(frozen.photos[0], f"in/{i}.png")
-    held, most, write = [], [], work._write_shot
+    held, most, write = [], [], work.write_shot
     monkeypatch.setattr(work, "read_photo", lambda path: held.append(path) or read_photo(path))
     monkeypatch.setattr(
-        work, "_write_shot", lambda *a: (most.append(len(held)), held.pop(), write(*a))[2]
+        work, "write_shot", lambda *a: (most.append(len(held)), held.pop(), write(*a))[2]
     )
     cisnet("predict", "in", "--out", "o", "--threads", 2, *frozen.flags)
     assert len(most) == 60

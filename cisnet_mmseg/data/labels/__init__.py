@@ -13,6 +13,7 @@ from .coco import CocoFile
 from .labelme import LabelMeFolder
 from .mask_images import MaskImages, split_folder
 from .polygons import MOST_BYTES, read_json
+from .reviewed import MARKER, reviewed_labels
 from .source import LabelSource
 from .yolo import YoloFolder
 
@@ -30,6 +31,8 @@ def open_labels(source: Source, findings: Pairing) -> tuple[Files, LabelSource]:
     else:
         shared = bool(source.images and source.images.resolve() == source.masks.resolve())
         found = _list(source.masks, source)
+        if (source.masks / MARKER).is_file():
+            return reviewed_labels(images, found, source, findings)
         labels = None if source.quirk is not None else _polygons_in(found, source, shared)
         if labels is None:
             photos, masks = split_folder(found.pictures, source, shared)
