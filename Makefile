@@ -5,7 +5,7 @@ OPENMMLAB := .venv-openmmlab
 ORACLE := --no-deps pysodmetrics==1.6.2
 WORKERS ?= --numprocesses 2 --dist worksteal
 
-.PHONY: demo install test test-gpu test-oldest test-openmmlab test-wheel
+.PHONY: demo install test test-browser test-gpu test-oldest test-openmmlab test-wheel
 
 demo: install
 	$(BIN)/cisnet demo
@@ -18,6 +18,14 @@ test: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/python -c 'import sys; exit(sys.version_info >= (3, 11))' || $(BIN)/lint-imports --no-logo
 	$(BIN)/pytest -q $(WORKERS)
+
+# The review page in the system's Chromium, or else in Playwright's own.
+test-browser: .venv/.dev
+	$(BIN)/pip install -q playwright
+	command -v chromium || { test $$(id -u) = 0 && apt-get update -qq && \
+	    apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core; } || \
+	    $(BIN)/playwright install chromium
+	$(BIN)/pytest -q tests/browser
 
 # On a machine with a CUDA device: its tests, then its benchmarks.
 test-gpu: .venv/.dev

@@ -4,7 +4,9 @@ import json
 import logging
 import shlex
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 import torch
@@ -24,16 +26,42 @@ from .wrappers import unwrap
 
 #: By each photo's name, whether it has an object, and the Dice of its mask.
 Scores = dict[str, tuple[bool, float]]
+#: The batches on which the starting loss is taken, and the number of photos that is few.
+PROBED_BATCHES, FEW = 6, 16
+#: With less than this share of the rate, the model counts as having done well at the start.
+DID_WELL = 0.25
+#: A checkpoint's key for the held-out scores, the share and the weights that its run began with.
+_START = "before_fine_tuning"
 
 
 @HOOKS.register_module()
 class FineTuneHook(CleaningHook):
-    """Scores the held-out photos before and after, and shows a progress bar in place of the log.
+    """Fits the learning rate to what there is to learn, and judges the result on held-out photos.
 
-    Batch norms keep their statistics, which a few photos would only disturb.
+    Batch norms keep their statistics, which a few photos would only disturb. The console shows a
+    progress bar in place of the log.
+
+    Args:
+        full_rate_at: The starting loss from which the config's whole learning rate is used. Below
+            it the rate falls steeply, since a model that does well already has more to lose than to
+            gain. More photos count as a higher loss. With 0 the rate is always the config's.
+        take_back: End with the starting weights if the model got worse, or if it did well already
+            and got no better.
     """
 
-    priority = "LOW"  # after the hooks whose opening lines the console should show
+    # After the hooks whose opening lines the console shows, and before schedulers and checkpoints.
+    priority = "BELOW_NORMAL"
+
+    def __init__(self, full_rate_at: float = 2.0, take_back: bool = True) -> None:
+        self.full_rate_at, self.take_back = full_rate_at, take_back
+        self.start: dict[str, Any] = dict(scores={}, share=1.0)
+        self.result: dict[str, Any] = {}
+
+    def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
+        checkpoint[_START] = self.start
+
+    def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
+        self.start = checkpoint.get(_START, self.start)
 
     def before_train(self, runner: Runner) -> None:
         for handler in runner.logger.handlers:
@@ -45,44 +73,72 @@ class FineTuneHook(CleaningHook):
             None, "Fine-tuning", runner.max_iters, initial=runner.iter, unit="step", disable=hidden
         )
         self.bar = self.undo.enter_context(bar)
-        self.after: Scores = {}
-        if runner.iter == 0 and runner._val_loop is not None:
-            model, before = unwrap(runner.model).eval(), {}
-            with torch.no_grad():
-                for batch in runner.val_dataloader:
-                    before |= _scores(model.val_step(batch))
-            # Checkpoints hold the hub, so a resumed run knows them too.
-            runner.message_hub.update_info("before_fine_tuning", json.dumps(_gathered(before)))
+        if runner.iter == 0:
+            weights = {k: x.cpu().clone() for k, x in unwrap(runner.model).state_dict().items()}
+            share = self._share_of_rate(runner)
+            self.start = dict(scores=_held_out_scores(runner), share=share, weights=weights)
+
+    @torch.no_grad()
+    def _share_of_rate(self, runner: Runner) -> float:
+        model, losses = _with_fixed_norms(unwrap(runner.model).train()), []
+        for batch in islice(runner.train_dataloader, PROBED_BATCHES):
+            terms = model(**model.data_preprocessor(batch, True), mode="loss")
+            losses.append(float(model.parse_losses(terms)[0]))
+        loss = mean(x for part in all_gather_object(losses) for x in part)
+        evidence = max(len(runner.train_dataloader.dataset) / FEW, 1) ** 0.25
+        share = min(evidence * loss / self.full_rate_at, 1) ** 3 if self.full_rate_at else 1
+        runner.logger.info(f"The loss starts at {loss:.2f}, so {share:.1%} of the rate is used.")
+        return share
 
     def before_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
-        for module in runner.model.modules() if batch_idx == 0 else ():
-            if isinstance(module, nn.modules.batchnorm._BatchNorm):
-                module.eval()
+        if batch_idx == 0:
+            _with_fixed_norms(runner.model)
+        self.rates = [(group, group["lr"]) for group in runner.optim_wrapper.param_groups]
+        for group, rate in self.rates:
+            group["lr"] = rate * self.start["share"]
 
     def after_train_iter(self, runner: Runner, *_: Any, **__: Any) -> None:
+        for group, rate in self.rates:
+            group["lr"] = rate
         self.bar.update()
         _store(runner, progress=(runner.iter + 1) / (runner.max_iters + 1))
 
-    def after_val_iter(
-        self, runner: Runner, batch_idx: int, data_batch: Any = None, outputs: Any = None
-    ) -> None:
-        self.after |= _scores(outputs)
+    def after_train_epoch(self, runner: Runner) -> None:
+        if not self.is_last_train_epoch(runner):
+            return
+        before, after = self.start["scores"], _held_out_scores(runner)
+        both = [(*before[name], dice) for name, (_, dice) in after.items() if name in before]
+        doubtful = ["harmed"] + ["unclear"] * (self.start["share"] < DID_WELL)
+        self.result = compare(both, doubtful if self.take_back else ())
+        if not self.result["kept"]:
+            unwrap(runner.model).load_state_dict(self.start["weights"])
 
     def after_train(self, runner: Runner) -> None:
         self.bar.close()
-        before = json.loads(runner.message_hub.get_info("before_fine_tuning") or "{}")
-        after = _gathered(self.after)
         lines = []
-        if after or not before:  # else a finished run was resumed, and nothing was done
-            both = [(*before[name], dice) for name, (_, dice) in after.items() if name in before]
-            result = compare(*([x[i] for x in both] for i in range(3)))
-            _store(runner, progress=1, **result)
-            table = align([["Held out", "Before", "After"], *result["rows"]], left=1)
-            lines = [table] * bool(both) + [result["verdict"]]
+        if self.result:  # else a finished run was resumed, and nothing was done
+            _store(runner, progress=1, **self.result)
+            rows = [["Held out", "Before", "After"], *self.result["rows"]]
+            lines = [align(rows, left=1)] * (len(rows) > 1) + [self.result["verdict"]]
             runner.logger.info("\n".join(lines))
         if is_main_process():
             command = f"cisnet predict PHOTOS --out OUT --model {shlex.quote(runner.cfg.work_dir)}"
-            print("", *lines, "To use the new model, run:", printable(f"  {command}"), sep="\n")
+            print("", *lines, "To use the model, run:", printable(f"  {command}"), sep="\n")
+
+
+def _with_fixed_norms(model: Any) -> Any:
+    for module in model.modules():
+        if isinstance(module, nn.modules.batchnorm._BatchNorm):
+            module.eval()
+    return model
+
+
+@torch.no_grad()
+def _held_out_scores(runner: Runner) -> Scores:
+    model = unwrap(runner.model).eval()
+    batches = () if runner._val_loop is None else runner.val_dataloader
+    own = {k: x for batch in batches for k, x in _scores(model.val_step(batch)).items()}
+    return {name: x for part in all_gather_object(own) for name, x in part.items()}
 
 
 def _scores(samples: Sequence[Any]) -> Scores:
@@ -94,10 +150,6 @@ def _scores(samples: Sequence[Any]) -> Scores:
         dice = 2 * int((true & found).sum()) / total if total else 1.0
         scores[sample.pair.name] = bool(true.any()), dice
     return scores
-
-
-def _gathered(scores: Scores) -> Scores:
-    return {name: x for part in all_gather_object(scores) for name, x in part.items()}
 
 
 def _store(runner: Runner, **state: Any) -> None:

@@ -150,7 +150,8 @@ class Editor:
         mask = self.prediction.mask[place.pixels]
         _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
         stats[:, :2] += place[:2]
-        new[mask & np.array([Box.of_rect(rect) in replaced for rect in stats[:, :4]])[labels]] = 0
+        is_replaced = np.array([Box.of_rect(rect) in replaced for rect in stats[:, :4]])
+        new[mask & is_replaced[np.asarray(labels, np.int32)]] = 0
         target = new[box.within(place)]
         kept = np.where(target > self._start.threshold, target, 0)
         np.maximum(kept, found[box.within(window)], out=target)

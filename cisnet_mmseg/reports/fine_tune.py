@@ -11,21 +11,21 @@ FILE = "fine_tune.json"
 NOTICEABLE, ENOUGH = 0.01, 10
 _VERDICTS = {
     "helped": "Fine-tuning helped.",
-    "harmed": "Fine-tuning made the model worse. Keep the one that you had, check the masks, and "
-    "add more photos.",
-    "unclear": "Fine-tuning made no clear difference. Add photos that the model gets wrong.",
+    "harmed": "Fine-tuning made the model worse{}. Check the masks, and add more photos.",
+    "unclear": "Fine-tuning made no clear difference{}. Add photos that the model gets wrong.",
     "unknown": "No photo could be held out, so nothing shows whether fine-tuning helped.",
 }
 
 
-def compare(
-    has_object: Sequence[bool], before: Sequence[float], after: Sequence[float]
-) -> dict[str, Any]:
-    """Gives an ``outcome``, its ``verdict`` and the ``rows`` of a table, from each photo's Dice.
+def compare(photos: Sequence[Sequence[float]], take_back: Sequence[str] = ()) -> dict[str, Any]:
+    """Gives an ``outcome``, its ``verdict`` and the ``rows`` of a table.
 
-    An empty photo's Dice is 1 if nothing is marked in it, and otherwise 0.
+    Each photo is whether it has an object, and its Dice before and after. An empty photo's Dice is
+    1 if nothing is marked in it, and otherwise 0. The new weights are ``kept`` unless the outcome
+    is one of ``take_back``.
     """
-    occupied, dice = np.array(has_object, bool), np.array([before, after])
+    columns = np.array(photos, float).reshape(-1, 3).T
+    occupied, dice = columns[0] > 0, columns[1:]
     rows = []
     if count := occupied.sum():
         means = (f"{x:.2f}" for x in dice[:, occupied].mean(axis=1))
@@ -40,12 +40,13 @@ def compare(
         noise = max(gains.std() / len(gains) ** 0.5, NOTICEABLE)
         outcome = "harmed" if gains.mean() < -noise else "unclear"
         outcome = "helped" if gains.mean() > noise and not lost else outcome
-    verdict = _VERDICTS[outcome]
+    kept = outcome not in take_back
+    verdict = _VERDICTS[outcome].format("" if kept else ", so the model was left as it was")
     if rows and not occupied.any():
         verdict += " No held-out photo has an object, so this says nothing about missed ones."
     elif rows and len(gains) < ENOUGH:
         verdict += f" With only {_photos(len(gains), 'held-out ')}, this is a rough guide."
-    return dict(outcome=outcome, verdict=verdict, rows=rows)
+    return dict(outcome=outcome, verdict=verdict, rows=rows, kept=kept)
 
 
 def _photos(count: int, kind: str = "") -> str:

@@ -85,7 +85,7 @@ class Decisions:
     def store(
         self, item: Input, frame: int | None, content: bytes | None, rgb: np.ndarray | None
     ) -> None:
-        """Writes a mask so that it survives a power cut, or deletes it. A frame needs its pixels."""
+        """Writes a mask to last through a power cut, or deletes it. A frame needs its pixels."""
         path = self.path(item, frame)
         pictures = [] if frame is None else [path.with_suffix(".jpg")]
         if content is None:

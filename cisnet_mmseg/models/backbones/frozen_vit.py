@@ -42,6 +42,8 @@ class FrozenViT(BaseModule):
         unfrozen: How many blocks, up to the last one tapped, are trained and saved after all.
     """
 
+    is_init: bool
+
     def __init__(
         self,
         model_name: str,

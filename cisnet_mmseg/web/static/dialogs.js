@@ -8,7 +8,7 @@ let refusal = "";
 let isAsking = false;
 
 function drawTraining() {
-  const { state, progress, outcome, verdict, rows: table, folder, in_use: isInUse, error } = survey.training;
+  const { state, progress, outcome, kept, verdict, rows: table, folder, in_use: isInUse, error } = survey.training;
   const [isRunning, isDone] = [state === "running", state === "done"];
   const percent = `${Math.round(100 * (progress ?? 0))}%`;
   setText($("#open-train"), isRunning ? `Training… ${percent}` : "Train");
@@ -32,10 +32,10 @@ function drawTraining() {
     $("#train tbody").replaceChildren(...lines);
     $("#train table").hidden = !lines.length;
     setText($("#verdict"), verdict);
-    setText($("#train-folder"), `The model is in ${folder}${isInUse ? ", and is in use." : "."}`);
+    setText($("#train-folder"), kept ? `The model is in ${folder}${isInUse ? ", and is in use." : "."}` : "");
   }
   notify($("#train .notice"), refusal || (isAsking ? "" : error));
-  const isOnOffer = isDone && !isInUse && !isAsking;
+  const isOnOffer = isDone && kept && !isInUse && !isAsking;
   const isAdvised = isOnOffer && outcome === "helped";
   Object.assign($("#use"), { hidden: !isOnOffer, className: isAdvised ? "primary" : "" });
   Object.assign($("#start"), { hidden: isRunning, disabled: !objects || isAsking, className: isAdvised ? "" : "primary" });
