@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import urllib.request
 import zipfile
 from pathlib import Path
 
@@ -13,15 +14,18 @@ ROOT = Path(__file__).resolve().parents[1]
 PACKAGES = {"cisnet_mmseg"}
 NUMPY = "numpy==2.0.1"
 DEMO = "cisnet_r10_demo-96"
+QUICK = "model.backbone.init_cfg=None train_cfg.max_epochs=1 train_dataloader.dataset.indices=2"
 COMMANDS = f"""
 demo --work-dir demo --epochs 1
-config {DEMO} --out mine.py
-train mine.py --data-root demo/demo_data --cfg-options train_cfg.max_epochs=1
-publish work_dirs/mine/epoch_1.pth --out mine.safetensors
+config {DEMO} --out copy.py
+train copy.py --data-root demo/demo_data --cfg-options train_cfg.max_epochs=1
+publish work_dirs/copy/epoch_1.pth --out mine.safetensors
 test {DEMO} mine.safetensors --data-root demo/demo_data --report report
 predict demo/demo.png clip.avi --out maps --overlays --format coco yolo
 check-data --images demo/demo_data/Demo/test/images --masks demo/demo_data/Demo/test/masks
-score demo/maps demo/demo_data --report scores
+score demo/maps demo/demo_data --report scores --quote all --figures figures
+train own/mine.py --data-root demo/demo_data --sets Demo --work-dir run --cfg-options {QUICK}
+predict demo/demo.png --out own_maps --model own/mine.py --checkpoint run
 """
 EXPORTS = """\
 export --model mine.safetensors --out mine.onnx
@@ -67,6 +71,27 @@ def run(*command: object, **settings: object) -> None:
     subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL, **settings)
 
 
+def write_the_manuals_head(folder: Path) -> None:
+    folder.mkdir()
+    page = (ROOT / "docs/paper.md").read_text()
+    for code, name in re.findall(r"```py\n(# (\S+).*?)```", page, re.DOTALL):
+        (folder / name).write_text(code)
+
+
+def check_the_server(cisnet: Path, folder: Path) -> None:
+    line = [cisnet, "review", "own", "--out=seen", "--port=0", "--model=mine.safetensors"]
+    line += ["--no-browser"]
+    with subprocess.Popen(line, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = re.search(r"http\S+", server.stdout.readline())[0]
+            image = (folder / "demo/demo.png").read_bytes()
+            fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+            for path, body in (("static/main.js", None), ("api/survey", None), ("predict", image)):
+                fetch(address + path, body).close()
+        finally:
+            server.terminate()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--git", action="store_true", help="the last commit, in place of a wheel")
@@ -89,8 +114,10 @@ def main() -> None:
             run(*pip, "uninstall", "-y", "opencv-python")  # there is no libGL
             run(*pip, "install", "--no-deps", opencv.replace("==", "-headless=="))
         run(scripts / "python", "-c", CLIP, cwd=folder)
+        write_the_manuals_head(folder / "own")
         for line in (COMMANDS + EXPORTS * args.oldest).strip().splitlines():
             run(scripts / "cisnet", *line.split(), cwd=folder)
+        check_the_server(scripts / "cisnet", folder)
         report = "import sys, torch; print(sys.version.split()[0], torch.__version__)"
         versions = subprocess.check_output([scripts / "python", "-c", report], text=True).split()
         print("The install works, with Python {} and torch {}.".format(*versions))

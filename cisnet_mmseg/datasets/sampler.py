@@ -23,7 +23,7 @@ class FineTuneSampler(DefaultSampler):
     in proportion, up to a third. Each kind is taken in turn, across the epochs.
     """
 
-    def __init__(self, dataset: Any, scale: float = 4.0, **kwargs: Any) -> None:
+    def __init__(self, dataset: Any, scale: float = 2.9, **kwargs: Any) -> None:
         super().__init__(dataset, **kwargs)
         pairs = (dataset.get_data_info(i)["pair"] for i in range(len(dataset)))
         occupied = np.fromiter(

@@ -40,7 +40,7 @@ def set_size(cfg: Any, size: int, *, train: int | None = None, tta: Sequence[int
                 part["size"] = side
             elif part.get("type") == "TestTimeAug":
                 resize = part["transforms"][0][0]
-                part["transforms"][0] = [dict(resize, scale=(x, x)) for x in tta]
+                part["transforms"][0] = [type(resize)(resize, scale=(x, x)) for x in tta]
 
 
 def _dicts(value: Any) -> Iterator[Any]:

@@ -19,5 +19,5 @@ param_scheduler = [
     dict(type="LinearLR", start_factor=0.05, by_epoch=False, end=10),
     dict(type="CosineAnnealingLR", convert_to_iter_based=True),
 ]
-train_cfg = dict(max_epochs=20, val_interval=10**6)  # it validates after the last epoch alone
+train_cfg = dict(max_epochs=32, val_interval=10**6)  # it validates after the last epoch alone
 default_hooks = dict(fine_tune=dict(type="FineTuneHook"), checkpoint=dict(min_seconds=60))

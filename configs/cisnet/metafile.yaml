@@ -6,6 +6,7 @@ Collections:
       Training Data: [CAMO, COD10K]
     Paper:
       Title: A Cross-Level Iterative Subtraction Network for Camouflaged Object Detection
+      URL: https://doi.org/10.3390/app14178063
     README: README.md
     Frameworks: [PyTorch]
   - Name: CISNet on DINOv2
@@ -29,6 +30,30 @@ Models:
   - Name: cisnet_dinov2-b_camo-644
     In Collection: CISNet on DINOv2
     Config: configs/cisnet/cisnet_dinov2-b_camo-644.py
+  - Name: cisnet_dinov2-s_cod4040-448
+    In Collection: CISNet on DINOv2
+    Config: configs/cisnet/cisnet_dinov2-s_cod4040-448.py
+  - Name: cisnet_dinov2-b_cod4040-448
+    In Collection: CISNet on DINOv2
+    Config: configs/cisnet/cisnet_dinov2-b_cod4040-448.py
+  - Name: short_full
+    In Collection: CISNet on DINOv2
+    Config: configs/cisnet/short/short_full.py
+  - Name: short_no01_no-strips
+    In Collection: CISNet on DINOv2
+    Config: configs/cisnet/short/short_no01_no-strips.py
+  - Name: short_no03_adjacent
+    In Collection: CISNet on DINOv2
+    Config: configs/cisnet/short/short_no03_adjacent.py
+  - Name: short_no05_square
+    In Collection: CISNet on DINOv2
+    Config: configs/cisnet/short/short_no05_square.py
+  - Name: short_no06_no-ega
+    In Collection: CISNet on DINOv2
+    Config: configs/cisnet/short/short_no06_no-ega.py
+  - Name: short_no07_one-round
+    In Collection: CISNet on DINOv2
+    Config: configs/cisnet/short/short_no07_one-round.py
   - Name: cisnet_pvtv2-b0_704
     In Collection: CISNet
     Config: configs/cisnet/cisnet_pvtv2-b0_704.py

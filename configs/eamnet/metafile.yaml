@@ -6,6 +6,7 @@ Collections:
       Training Data: [CAMO, COD10K]
     Paper:
       Title: Edge-Aware Mirror Network for Camouflaged Object Detection
+      URL: https://arxiv.org/abs/2307.03932
     README: README.md
     Frameworks: [PyTorch]
 Models:
