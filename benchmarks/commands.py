@@ -1,9 +1,10 @@
-"""Times each command from start to exit, and `predict` and `test` beside the usual script.
+"""Times each command from start to exit, `predict` beside a baseline and `test` beside a script.
 
-python -m benchmarks.commands DATA_ROOT
+python -m benchmarks.commands DATA_ROOT [--baseline "OTHER/bin/cisnet predict"]
 """
 
 import argparse
+import shlex
 import sys
 import tempfile
 from itertools import cycle, islice
@@ -13,13 +14,13 @@ from statistics import median_low
 from PIL import Image
 
 from cisnet_mmseg.data.root import DataRoot
+from cisnet_mmseg.data.scenes import bsds500, holds_object
 from cisnet_mmseg.reports.text import align
-from cisnet_mmseg.zoo.shipped import find_checkpoint
 
 from .timing import describe_machine, run_cisnet, run_process
 
 PAPER = "cisnet_pvtv2-b2_704"
-HEADER = ["Seconds", "Peak MB", "Script, seconds", "Speed"]
+HEADER = ["Seconds", "Peak MB", "Baseline, seconds", "Speed"]
 
 
 def link(files: list[str], folder: Path, count: int) -> Path:
@@ -39,34 +40,29 @@ def row(name: str, ours: tuple[float, float], baseline: float | None = None) -> 
     return [name, f"{ours[0]:.1f}", f"{ours[1]:,.0f}", *against]
 
 
-def time_predict(photos: list[str], work: Path, count: int) -> list[list[str]]:
+def time_predict(root: Path, photos: list[str], work: Path, baseline: str) -> list[list[str]]:
+    empty = [pair.image for pair in bsds500(root, "test") if not holds_object(pair)]
     inputs = {
-        "One small image": link(photos, work / "one", 1),
-        "A 24-megapixel photo": link([], work / "large", 0),
-        "A folder of 100": link(photos, work / "some", 100),
+        "One photo": link(photos, work / "one", 1),
+        "100 photos of animals": link(photos, work / "animals", 100),
+        "100 empty scenes": link(empty, work / "empty", 100),
+        "40 photos of 12 megapixels, half of them empty": link([], work / "large", 0),
     }
-    Image.open(photos[0]).resize((6000, 4000)).save(work / "large/photo.jpg", quality=92)
+    for i, file in enumerate(photos[:20] + empty[:20]):
+        Image.open(file).resize((4000, 3000)).save(work / f"large/{i}.jpg", quality=92)
 
-    def ours(folder: Path, *flags: str) -> tuple[float, float]:
+    def predict(command: list[str], folder: Path) -> tuple[float, float]:
         out = tempfile.mkdtemp(dir=work)  # in an earlier one, nothing would be left to do
-        return run_cisnet("predict", folder, "--out", out, *flags, CISNET_CACHE=str(work))
+        return run_process(*command, folder, "--out", out, CISNET_CACHE=str(work))
 
-    def usual(folder: Path) -> float:
-        return script("small", find_checkpoint("small"), folder, work / "u")
-
-    rounds = {name: range(1 if "folder" in name else 5) for name in inputs}
-    rows, baselines = [], {}
+    ours = [sys.executable, "-m", "cisnet_mmseg", "predict"]
+    rows = [row("The first use, which converts", predict(ours, inputs["One photo"]))]
     for name, folder in inputs.items():
-        turns = [(usual(folder), ours(folder, "--runtime", "torch")) for _ in rounds[name]]
-        theirs, own = zip(*turns, strict=True)
-        baselines[name] = median_low(theirs)
-        rows.append(row(f"{name}, in torch", median_low(own), baselines[name]))
-    many = link(photos, work / "many", count)
-    rows.append(row("The first use, which converts", ours(inputs["One small image"])))
-    rows.append(row(f"A folder of {count:,}, converted", ours(many)))
-    for name, folder in inputs.items():
-        own = [ours(folder) for _ in rounds[name]]
-        rows.append(row(f"{name}, converted", median_low(own), baselines[name]))
+        turns = [
+            (predict(ours, folder), baseline and predict(shlex.split(baseline), folder)[0])
+            for _ in range(5 if name == "One photo" else 1)
+        ]
+        rows.append(row(name, *map(median_low, zip(*turns, strict=True))))
     return rows
 
 
@@ -88,6 +84,7 @@ def time_others(photos: list[str], masks: list[str], work: Path) -> list[list[st
         ["check-data", *pair],
         ["score", work / "m", work / "m"],
         ["publish", "small", "--out", work / "small.safetensors"],
+        ["cost", "small"],
         ["inspect", photos[0], "--out", work / "inside.png"],
         ["test", "small", *pair, "--work-dir", work],
         ["train", "small", *pair, "--work-dir", work, *tune],
@@ -98,15 +95,15 @@ def time_others(photos: list[str], masks: list[str], work: Path) -> list[list[st
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("root", type=Path, help="a data root with CAMO")
-    parser.add_argument("--count", type=int, default=1000, help="images in the folder")
+    parser.add_argument("root", type=Path, help="a data root with CAMO and BSDS500")
+    parser.add_argument("--baseline", default="", help='such as "OTHER/bin/cisnet predict"')
     parser.add_argument("--only", nargs="+", default=["predict", "others", "test"])
     args = parser.parse_args()
     describe_machine("torch", "timm", "pysodmetrics")
     pairs = DataRoot(args.root).load("CAMO", "test", []).pairing.checked()
     photos, masks = [pair.image for pair in pairs], [pair.mask for pair in pairs]
     tables = {
-        "predict": lambda work: time_predict(photos, work, args.count),
+        "predict": lambda work: time_predict(args.root, photos, work, args.baseline),
         "others": lambda work: time_others(photos, masks, work),
         "test": lambda work: time_test(
             args.root, *(Path(f[0]).parent for f in (photos, masks)), work

@@ -14,15 +14,15 @@ else:
 
 ROOT = Path(__file__).resolve().parents[1]
 # These would overwrite the files of packages that such an environment has under other names.
-# Its torch is the one that its mmcv was built for.
-PROVIDED = ("onedl-", "opencv-", "torch")
+# Its torch is the one that its mmcv was built for, and the faster runtime is left to its owner.
+LEFT_OUT = ("onedl-", "opencv-", "torch", "onnx", "openvino")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dev", action="store_true", help="add what the tests need")
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    wanted = [name for name in project["dependencies"] if not name.startswith(PROVIDED)]
+    wanted = [name for name in project["dependencies"] if not name.startswith(LEFT_OUT)]
     if parser.parse_args().dev:
         wanted += project["optional-dependencies"]["dev"]
     # The first of two copies on the path is the one in use.

@@ -28,10 +28,11 @@ def quantise(model: Any, calibration: list[np.ndarray]) -> Any:
 
 def _not_in_int8(model: Any) -> list[str]:
     """The widest layers, and all but the backbone: a head's products magnify the rounding."""
+    # A model with a check is traced through `look`, which leaves the outer name off.
     return [
         op.get_friendly_name()
         for op in model.get_ops()
-        if not op.get_friendly_name().startswith("/model/backbone/")
+        if not op.get_friendly_name().startswith(("/model/backbone/", "/backbone/"))
         or (op.get_type_name() == "MatMul" and _fan_in(op) >= TOO_WIDE)
     ]
 

@@ -75,6 +75,10 @@ def tabulate(
     for name, method, scores in summary.rows():
         if scores.resized:
             print(printable(f"{method} on {name}: {scores.resized:,} maps resized to their masks"))
+    for quote in summary.quotes:
+        if not quote.figures.keys() & {name.lower() for name in summary.sets}:
+            sets = ", ".join(quote.figures)
+            print(printable(f"{quote.method} has an empty row, since it is quoted only on: {sets}"))
     print(f"\n{score_table(summary)}\n\n{interval_tables(summary)}")
     if figures:
         write_figures(summary, figures, images)

@@ -48,7 +48,7 @@ def read_table(path: Path, needed: Sequence[str], optional: Sequence[str]) -> li
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             reader = csv.reader(file, skipinitialspace=True)
-            lines = [(reader.line_num, [x.strip() for x in cells]) for cells in reader]
+            lines = [(reader.line_num, [" ".join(x.split()) for x in cells]) for cells in reader]
     except (UnicodeError, csv.Error, OSError) as error:
         raise InputError(f"Cannot read {path}: {error}. {remedy}") from error
     lines = [line for line in lines if any(line[1])]

@@ -79,6 +79,12 @@ def test_int8(run):
     assert Path("q.bin").stat().st_size < Path(run.checkpoint).stat().st_size / 9
 
 
+def test_int8_reaches_the_backbone_of_a_model_with_a_check(checked):
+    calibration = ["--int8", checked.data / "Demo/train/images", "--samples", 2]
+    cisnet("export", "--out", "q.xml", *calibration, *checked.flags)
+    assert Path("q.xml").read_text().count('type="FakeQuantize"') > 4
+
+
 def test_a_wrong_export_is_not_written(frozen, monkeypatch, capsys):
     write = export._write_onnx
 
