@@ -79,6 +79,15 @@ class Sam:
         return self._decode(len(self.points) == 1, input_masks=self.last, **prompt)
 
     @torch.inference_mode()
+    def proposals(self, points: np.ndarray) -> list[np.ndarray]:
+        """The masks that it is sure of, at points from 0 to 1, with the largest first."""
+        prompt = torch.tensor(1024 * points).float()[None, :, None]
+        with torch.autocast("cpu", enabled=self.is_half):
+            out = self.model(image_embeddings=self.features, input_points=prompt)
+        sure = out.pred_masks[out.iou_scores > 0.8].float().numpy()
+        return sorted((cv2.resize(x, self.size) > 0 for x in sure), key=np.sum, reverse=True)
+
+    @torch.inference_mode()
     def _decode(self, several: bool = False, **prompt: object) -> np.ndarray:
         with torch.autocast("cpu", enabled=self.is_half):
             out = self.model(image_embeddings=self.features, multimask_output=several, **prompt)

@@ -17,9 +17,9 @@ DEMO = "cisnet_r10_demo-96"
 QUICK = "model.backbone.init_cfg=None train_cfg.max_epochs=1 train_dataloader.dataset.indices=2"
 COMMANDS = f"""
 demo --work-dir demo --epochs 1
-config {DEMO} --out copy.py
-train copy.py --data-root demo/demo_data --cfg-options train_cfg.max_epochs=1
-publish work_dirs/copy/epoch_1.pth --out mine.safetensors
+config {DEMO} --out written.py
+train written.py --data-root demo/demo_data --cfg-options train_cfg.max_epochs=1
+publish work_dirs/written/epoch_1.pth --out mine.safetensors
 test {DEMO} mine.safetensors --data-root demo/demo_data --report report
 predict demo/demo.png clip.avi --out maps --overlays --format coco yolo
 check-data --images demo/demo_data/Demo/test/images --masks demo/demo_data/Demo/test/masks

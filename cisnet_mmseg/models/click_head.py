@@ -88,7 +88,9 @@ class ClickHead(nn.Module):
             levels.append(step(levels[-1]))
 
         spaces = [F.normalize(x) for x in (view.tokens, *self.embed(view.tokens).chunk(2, 1))]
-        marked = F.adaptive_avg_pool2d(prior.sigmoid(), (grid[0], grid[1]))
+        # With no click, it is the box whose inside and outside are compared.
+        sides = torch.where(clicks[:, 0, 2, None, None, None] == 0, box.relu(), prior.sigmoid())
+        marked = F.adaptive_avg_pool2d(sides, (grid[0], grid[1]))
         likeness = [_likeness(space, clicks, kinds, marked) for space in spaces]
         tokens = self.reduce(view.tokens)
         x = self.join(torch.cat([tokens, levels[3], *likeness], 1))

@@ -1,6 +1,7 @@
 """Fine-tunes on the reviewed photos, by running ``cisnet train``."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -68,6 +69,7 @@ class Teacher:
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
+                    env=os.environ | dict(PYTHONSAFEPATH="1"),  # no module of the current folder's
                 )
 
     def cancel(self) -> None:

@@ -6,10 +6,10 @@ import { $, count, notify, setText } from "./dom.js";
 import { ask, follow, onChange, refresh, rows, survey } from "./survey.js";
 
 function activity() {
-  const { state, left, error, training } = survey;
+  const { state, left, training } = survey;
   if (state === "listing") return "";
   const total = count(rows.size, "file");
-  if (!left || error) return total;
+  if (!left || state === "done") return total;
   const doing = state === "loading" ? "loading the model" : training.state === "running" ? "prediction is paused" : "predicting";
   return `${total} · ${doing}, ${left.toLocaleString("en")} to go`;
 }
