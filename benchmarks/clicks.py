@@ -13,11 +13,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
+from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+from torchvision.transforms.functional import normalize
 
 from cisnet_mmseg import Predictor, tune_process
 from cisnet_mmseg.data.root import DataRoot
 from cisnet_mmseg.data.splits import hold_out
-from cisnet_mmseg.devices import has_native_bfloat16
+from cisnet_mmseg.devices import choose_device, has_native_bfloat16
 from cisnet_mmseg.inference.clicks import largest_error
 from cisnet_mmseg.io.images import read_image
 from cisnet_mmseg.io.masks import resize_mask
@@ -52,47 +54,49 @@ class Sam:
     def __init__(self) -> None:
         from transformers import Sam2Model
 
-        self.model = Sam2Model.from_pretrained(SAM, use_kernels=False).eval()
-        self.is_half = has_native_bfloat16(torch.device("cpu"))
+        self.device = choose_device(None)
+        self.model = Sam2Model.from_pretrained(SAM, use_kernels=False).eval().to(self.device)
+
+    def _autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, has_native_bfloat16(self.device))
+
+    def _tensor(self, values: object) -> torch.Tensor:
+        return torch.tensor(values, dtype=torch.float32, device=self.device)
 
     @torch.inference_mode()
     def open(self, rgb: np.ndarray) -> np.ndarray:
-        pixels = (cv2.resize(rgb, (1024, 1024)) / 255 - (0.485, 0.456, 0.406)) / (
-            0.229,
-            0.224,
-            0.225,
-        )
-        with torch.autocast("cpu", enabled=self.is_half):
-            x = torch.from_numpy(pixels).float().permute(2, 0, 1)[None]
+        pixels = self._tensor(cv2.resize(rgb, (1024, 1024))).permute(2, 0, 1) / 255
+        with self._autocast():
+            x = normalize(pixels, IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD)[None]
             self.features = self.model.get_image_embeddings(x)
         self.size, self.points, self.last = rgb.shape[1::-1], [], None
         return rgb[..., 0] < 0
 
     def box(self, rect: tuple[int, ...]) -> np.ndarray:
         corners = np.r_[rect[:2], np.add(rect[:2], rect[2:])] * 1024 / np.tile(self.size, 2)
-        return self._decode(input_boxes=torch.tensor(corners).float()[None, None])
+        return self._decode(input_boxes=self._tensor(corners)[None, None])
 
     def click(self, x: int, y: int, positive: bool) -> np.ndarray:
         self.points.append([*np.divide((x, y), self.size) * 1024, positive])
-        points = torch.tensor(self.points).float()[None, None]
+        points = self._tensor(self.points)[None, None]
         prompt = dict(input_points=points[..., :2], input_labels=points[..., 2].long())
         return self._decode(len(self.points) == 1, input_masks=self.last, **prompt)
 
     @torch.inference_mode()
     def proposals(self, points: np.ndarray) -> list[np.ndarray]:
         """The masks that it is sure of, at points from 0 to 1, with the largest first."""
-        prompt = torch.tensor(1024 * points).float()[None, :, None]
-        with torch.autocast("cpu", enabled=self.is_half):
+        prompt = self._tensor(1024 * points)[None, :, None]
+        with self._autocast():
             out = self.model(image_embeddings=self.features, input_points=prompt)
-        sure = out.pred_masks[out.iou_scores > 0.8].float().numpy()
+        sure = out.pred_masks[out.iou_scores > 0.8].float().cpu().numpy()
         return sorted((cv2.resize(x, self.size) > 0 for x in sure), key=np.sum, reverse=True)
 
     @torch.inference_mode()
     def _decode(self, several: bool = False, **prompt: object) -> np.ndarray:
-        with torch.autocast("cpu", enabled=self.is_half):
+        with self._autocast():
             out = self.model(image_embeddings=self.features, multimask_output=several, **prompt)
         self.last = out.pred_masks[0, :, out.iou_scores.argmax()][None].float()
-        return cv2.resize(self.last[0, 0].numpy(), self.size) > 0
+        return cv2.resize(self.last[0, 0].cpu().numpy(), self.size) > 0
 
 
 def iou(mask: np.ndarray, truth: np.ndarray) -> float:
