@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
 OPENMMLAB := .venv-openmmlab
 # The tests' oracle. Its own requirements would bring a second OpenCV and an older NumPy.
@@ -16,7 +16,7 @@ test: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/python -c 'import sys; exit(sys.version_info >= (3, 11))' || $(BIN)/lint-imports --no-logo
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest -q $(WORKERS)
 
 # The review page in the system's Chromium, or else in Playwright's own.
@@ -36,8 +36,9 @@ test-gpu: .venv/.dev
 test-wheel:
 	$(PYTHON) tools/check_install.py
 
-test-oldest:
-	$(PYTHON) tools/check_install.py --oldest
+# The oldest libraries have no builds for a new Python, so it borrows the oldest Python too.
+test-oldest: $(OPENMMLAB)/.installed
+	$(PYTHON) tools/check_install.py --oldest --python $(OPENMMLAB)/bin/python
 
 # The same tests on OpenMMLab's own releases. Needs micromamba.
 test-openmmlab: $(OPENMMLAB)/.installed install

@@ -31,7 +31,7 @@ class FineTuneSampler(DefaultSampler):
         )
         self.kinds = np.flatnonzero(occupied), np.flatnonzero(~occupied)
         share = min(1 - occupied.mean(), MOST_EMPTY)
-        drawn = scale * max(occupied.sum(), 1) ** (2 / 3)
+        drawn = scale * max(int(occupied.sum()), 1) ** (2 / 3)
         self.counts = round(drawn) * occupied.any(), math.ceil(drawn * share / (1 - share))
         self.num_samples = math.ceil(sum(self.counts) / self.world_size)
 

@@ -25,7 +25,7 @@ from .looks import search_samples, set_prediction
 from .losses.base import foreground_logit
 from .losses.checks import check_losses
 from .probability import undo_augmentation
-from .tuning import compile_method, recompute_activations
+from .tuning import compile_method, recompute_activations, use_channels_last
 
 PRECISIONS = ("auto", "float32", "bfloat16", "float16")
 
@@ -79,8 +79,7 @@ class CODSegmentor(EncoderDecoder):
         self.search = Search.of_model(dict(test_cfg=self.test_cfg, presence_head=presence_head))
         if self.search != Search() and (self.with_edges or self.out_channels > 2):
             raise InputError("The search needs a binary model, and gives no edge maps.")
-        # mmengine's own `to` takes no memory format.
-        torch.nn.Module.to(self, memory_format=torch.channels_last)
+        use_channels_last(self)
         if recompute:
             recompute_activations(self.backbone, recompute)
         if compiled:

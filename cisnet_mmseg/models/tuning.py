@@ -1,4 +1,4 @@
-"""Options that trade start-up time for speed, or speed for memory."""
+"""Changes to how a network runs, for speed or for memory, that leave its results as they are."""
 
 from collections.abc import Callable
 from functools import partial
@@ -25,6 +25,24 @@ def compile_method(module: nn.Module, name: str, cuda_graphs: Callable[[], bool]
         return result
 
     setattr(module, name, first)
+
+
+def use_channels_last(model: nn.Module) -> None:
+    """Changes the memory format, in a way that is safe for narrow layers.
+
+    On AVX2, the backward pass of a strided 1 x 1 convolution with under 8 inputs corrupts memory in
+    this format (torch 2.16). Such a layer skips the pixels first, which gives the same result.
+    """
+    # mmengine's own `to` takes no memory format.
+    nn.Module.to(model, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    for conv in (x for x in model.modules() if isinstance(x, nn.Conv2d) and x.in_channels < 8):
+        if (conv.kernel_size, conv.padding) == ((1, 1), (0, 0)) and conv.stride != (1, 1):
+            conv.register_forward_pre_hook(partial(_skip_pixels, conv.stride))
+            conv.stride = 1, 1
+
+
+def _skip_pixels(stride: tuple[int, ...], _: nn.Module, inputs: tuple) -> torch.Tensor:
+    return inputs[0][..., :: stride[0], :: stride[1]]
 
 
 def recompute_activations(backbone: nn.Module, stages: int) -> None:

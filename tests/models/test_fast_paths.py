@@ -1,11 +1,14 @@
 """Compiling, recomputing and the GPU's step. `pytest -m gpu` runs those that need one."""
 
+import copy
+
 import pytest
 import torch
 from mmengine.optim import build_optim_wrapper
 from mmseg.registry import MODELS
 from torch.testing import assert_close
 
+from cisnet_mmseg.models.tuning import use_channels_last
 from cisnet_mmseg.zoo.configs import read_config
 
 from .parts import labels, objective, samples
@@ -122,3 +125,14 @@ def test_the_host_never_waits_inside_a_step(kind, compiled, build):
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert loss.isfinite()
+
+
+def test_a_narrow_strided_layer_keeps_its_results_in_channels_last():
+    torch.manual_seed(0)
+    plain, x = torch.nn.Conv2d(2, 4, 1, stride=(2, 3)), torch.randn(8, 2, 13, 12)
+    use_channels_last(fast := copy.deepcopy(plain))
+    assert fast.stride == (1, 1)
+    expected, found = plain(x), fast(x.contiguous(memory_format=torch.channels_last))
+    (expected.square().sum() + found.square().sum()).backward()
+    torch.testing.assert_close(found, expected)
+    torch.testing.assert_close(fast.weight.grad, plain.weight.grad, rtol=1e-4, atol=1e-4)
