@@ -29,9 +29,12 @@ def draw(root: Path, kind: str, seed: int) -> tuple[list[Pair], list[Pair]]:
     """The photos to train on, which `small` has never seen, and those to score."""
     name = "CAMO" if kind == "animals" else "Kvasir-SEG"
     train, test = (DataRoot(root).load(name, x, []).pairing.checked() for x in ("train", "test"))
-    pool = hold_out(train, 0.1)[1] if kind == "animals" else sorted(train + test)
-    random.Random(seed).shuffle(pool)
-    return pool[:FEW], test if kind == "animals" else pool[FEW : FEW + 100]
+    if kind == "animals":
+        pool = hold_out(train, 0.1)[1]
+    else:
+        both = sorted(train + test)
+        pool, test = both[::2], both[1::2][:100]
+    return random.Random(seed).sample(pool, FEW), test
 
 
 def dice(model: str, pairs: list[Pair]) -> float:

@@ -47,13 +47,17 @@ class FineTuneHook(CleaningHook):
             gain. More photos count as a higher loss. With 0 the rate is always the config's.
         take_back: End with the starting weights if the model got worse, or if it did well already
             and got no better.
+        lenience: The most that is added to the check's logits at the end. A check that has learnt a
+            new kind of object from a few photos rejects those that look a little different.
     """
 
     # After the hooks whose opening lines the console shows, and before schedulers and checkpoints.
     priority = "BELOW_NORMAL"
 
-    def __init__(self, full_rate_at: float = 2.0, take_back: bool = True) -> None:
-        self.full_rate_at, self.take_back = full_rate_at, take_back
+    def __init__(
+        self, full_rate_at: float = 2.0, take_back: bool = True, lenience: float = 1.5
+    ) -> None:
+        self.full_rate_at, self.take_back, self.lenience = full_rate_at, take_back, lenience
         self.start: dict[str, Any] = dict(scores={}, share=1.0)
         self.result: dict[str, Any] = {}
 
@@ -106,12 +110,21 @@ class FineTuneHook(CleaningHook):
     def after_train_epoch(self, runner: Runner) -> None:
         if not self.is_last_train_epoch(runner):
             return
+        self._soften_check(runner)
         before, after = self.start["scores"], _held_out_scores(runner)
         both = [(*before[name], dice) for name, (_, dice) in after.items() if name in before]
         doubtful = ["harmed"] + ["unclear"] * (self.start["share"] < DID_WELL)
         self.result = compare(both, doubtful if self.take_back else ())
         if not self.result["kept"]:
             unwrap(runner.model).load_state_dict(self.start["weights"])
+
+    def _soften_check(self, runner: Runner) -> None:
+        """It is softened less if the objects were known or many, or if many photos are empty."""
+        check, sampler = unwrap(runner.model).presence_head, runner.train_dataloader.sampler
+        if check and hasattr(sampler, "kinds"):  # as FineTuneSampler has
+            objects, empty = map(len, sampler.kinds)
+            doubt = self.start["share"] * (FEW / max(objects, FEW)) ** 0.5
+            check.classify.bias.data += self.lenience * doubt * objects / (objects + empty)
 
     def after_train(self, runner: Runner) -> None:
         self.bar.close()

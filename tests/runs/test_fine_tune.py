@@ -43,7 +43,7 @@ class Photos(list):
 @pytest.mark.parametrize(("objects", "empty"), [(1, 0), (13, 0), (8, 200), (300, 20)])
 def test_the_sampler_takes_each_photo_in_turn_and_limits_the_empty_ones(objects, empty):
     sampler, seen = FineTuneSampler(Photos([True] * objects + [False] * empty), seed=0), Counter()
-    for epoch in range(30):
+    for epoch in range(40):
         sampler.set_epoch(epoch)
         drawn = list(sampler)
         assert len(drawn) == len(sampler)
@@ -75,6 +75,10 @@ def test_a_fine_tune_reports_keeps_its_norms_and_fits_its_rate(checked, capsys):
         assert all(torch.equal(x, end[key]) for key, x in start.items() if "running_" in key)
         moved[name] = sum((x - end[key]).abs().sum() for key, x in start.items())
     assert 0 == moved["c"] < moved["b"] < moved["a"] / 20
+    # Only a model that had something new to learn gets a more lenient check.
+    ends = (load(f"my {name}/epoch_1.pth")["state_dict"] for name in "ab")
+    bias = "presence_head.classify.bias"
+    assert [float(x[bias] - start[bias]) for x in ends] == pytest.approx([1.5, 0], abs=0.1)
 
     # A resumed run still knows how it began.
     longer = [*options, "train_cfg.max_epochs=2"]
