@@ -91,6 +91,8 @@ def running(cfg: Any, device: torch.device) -> Iterator[Any]:
     """The runner that the config asks for, on ``device``, with its own log and visualizer."""
     check_writable(Path(cfg.work_dir))
     start_ranks(cfg, device)
+    # The runner prints its config for the log and for each checkpoint, and yapf takes a second.
+    vars(cfg)["_format_python_code"] = False
     kind = cfg.get("runner_type", "Runner")
     with _own_singletons(cfg), _on(device):
         runner = with_fixes(RUNNERS.get(kind) if isinstance(kind, str) else kind).from_cfg(cfg)

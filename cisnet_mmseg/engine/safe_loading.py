@@ -32,8 +32,9 @@ def naming_failures(filename: str) -> Iterator[None]:
             yield
     except pickle.UnpicklingError as error:
         raise ModelError(
-            f"{filename} is damaged, or holds objects that could run code when loaded. If you "
-            "trust it, load it yourself and save only its `state_dict`."
+            f"Cannot load {filename}: it is damaged, has the format from before torch 1.6, or "
+            "holds objects that could run code when loaded. If it was cut short, copy it again. If "
+            "you trust it, load it yourself and save only its `state_dict`."
         ) from error
     except (InputError, StorageError):
         raise

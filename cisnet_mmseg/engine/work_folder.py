@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from mmengine.config import Config
 from mmengine.dist import master_only
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
@@ -47,4 +48,4 @@ class ConfigDumpHook(Hook):
             path = Path(runner.log_dir, name)
             runner.logger.info(f"{folder / name} is left as it is. This run's config is {path}")
         with outputs.writing(path) as partial:
-            runner.cfg.dump(partial)
+            Config(runner.cfg.to_dict()).dump(partial)  # formatted, unlike the runner's own
