@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=300_000)  # a fine-tune on a slow CPU takes minutes
 
 
 @pytest.fixture(scope="session")

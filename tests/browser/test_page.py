@@ -108,9 +108,10 @@ def test_a_survey_from_the_gallery_to_the_export(tabs, shoot):
         shows(page, "coffee.jpg", "Saved: corrected")
         other = tabs(ask, "/" + page.evaluate("location.hash"))
         shows(other, "coffee.jpg", "Saved: corrected")
-        other.keyboard.press("4")
+        other.keyboard.press("5" if painted[200, 300] else "4")  # either changes the middle
         other.keyboard.press("c")
         shows(other, "coffee.jpg", "Saved: corrected")
+        assert mask_of("coffee")[200, 300] != painted[200, 300]
         other.close()
         page.keyboard.press("n")
         shows(page, "coffee.jpg", "Not saved")
