@@ -6,6 +6,7 @@ import gc
 import logging
 import os
 import platform
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -64,7 +65,8 @@ def own_the_process() -> None:
     """For commands: the collector may skip what was imported, and all that is left at exit."""
     global _own_process
     _own_process = True
-    atexit.register(gc.freeze)
+    # Triton, which torch imports, would list whatever the collector has skipped as a leak.
+    atexit.register(lambda: gc.unfreeze() if "triton" in sys.modules else gc.freeze())
 
 
 @contextmanager

@@ -37,6 +37,12 @@ def test_the_version():
     assert python(code, "--version") == f"cisnet-mmseg {__version__}\n"
 
 
+def test_a_command_that_loads_torch_ends_in_silence():
+    line = [sys.executable, "-m", "cisnet_mmseg", "cost", "nothing.py"]
+    done = subprocess.run(line, capture_output=True, text=True)
+    assert done.stderr.splitlines()[-1].startswith("cisnet cost: error")
+
+
 @pytest.mark.parametrize(
     "start",
     [
