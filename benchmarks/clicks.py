@@ -126,7 +126,9 @@ def main() -> None:
     parser.add_argument("--set", default="CAMO")
     parser.add_argument("--holdout", type=float, help="use these training images, to pick a recipe")
     parser.add_argument("--limit", type=int, help="use only so many images")
-    parser.add_argument("--sam", action="store_true", help="run SAM too")
+    parser.add_argument(
+        "--sam", action="store_true", help="add SAM, and ours from its start"
+    )
     args = parser.parse_args()
     tune_process()
     describe_machine("torch")
@@ -134,8 +136,9 @@ def main() -> None:
     pairs = split.pairing.checked()
     pairs = (hold_out(pairs, args.holdout)[1] if args.holdout else pairs)[: args.limit]
     predict = Predictor()
-    tools = {"small": Ours(predict, True), "small, from an empty mask": Ours(predict, False)}
-    tools |= {"SAM 2.1 tiny": Sam()} if args.sam else {}
+    tools = {"small": Ours(predict, True)}
+    if args.sam:
+        tools |= {"small, from an empty mask": Ours(predict, False), "SAM 2.1 tiny": Sam()}
     logs = {name: defaultdict(list) for name in tools}
     for pair in pairs:
         rgb = read_image(pair.image)

@@ -15,6 +15,7 @@ from torch.nn import functional as F
 from tqdm import tqdm
 
 from cisnet_mmseg import tune_process
+from cisnet_mmseg.devices import choose_device
 from cisnet_mmseg.inference.clicks import click_table
 from cisnet_mmseg.io.atomic import replacing
 from cisnet_mmseg.models import StructureLoss
@@ -34,9 +35,9 @@ def step_loss(head: ClickHead, batch: list[Episode]) -> tuple[torch.Tensor, torc
     """Gives the loss and the logits. A click that is not obeyed costs extra."""
 
     def stack(arrays):
-        return torch.from_numpy(np.stack(list(arrays)))
+        return torch.stack(list(map(torch.as_tensor, arrays))).to(head.project.weight.device)
 
-    view = Encoded(*(torch.stack(x).float() for x in zip(*(e.view for e in batch), strict=True)))
+    view = Encoded(*(stack(x).float() for x in zip(*(e.view for e in batch), strict=True)))
     clicks = stack(click_table(e.clicks, e.truth.shape) for e in batch)
     logits = head(
         view, stack(e.prior[None] for e in batch), stack(e.box[None] for e in batch), clicks
@@ -58,11 +59,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data-root", type=Path, default="data", help="with CAMO and BSDS500")
     parser.add_argument("--work-dir", type=Path, default=Path("work_dirs/clicks"))
-    parser.add_argument("--steps", type=int, default=12_000)
+    parser.add_argument("--steps", type=int, default=6000)
     args = parser.parse_args()
     tune_process(training=True)
     torch.manual_seed(0)
-    head = ClickHead().to(memory_format=torch.channels_last)
+    head = ClickHead().to(choose_device(None, long_run=True), memory_format=torch.channels_last)
     if not (cache := args.work_dir / "views.pt").exists():
         views = animal_views(args.data_root, head)
         store((views, head.project.state_dict()), cache)
@@ -96,7 +97,7 @@ def main() -> None:
         torch.nn.utils.clip_grad_norm_(trained, 1.0)
         optimiser.step()
         losses.append(loss.item())
-        for i, result in zip(chosen, logits.detach()[:, 0].numpy(), strict=True):
+        for i, result in zip(chosen, logits.detach()[:, 0].cpu().numpy(), strict=True):
             episodes[i].take(result)
             if episodes[i].left:
                 episodes[i].click(rng)

@@ -1,5 +1,6 @@
 """The pictures that the click head learns from, each encoded once and with its mask."""
 
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -16,24 +17,28 @@ from cisnet_mmseg.inference.boxes import Box
 from cisnet_mmseg.inference.search import stretch_crop
 from cisnet_mmseg.io.images import read_image
 from cisnet_mmseg.models.click_head import ClickHead
+from cisnet_mmseg.parallel import ordered_map
 from cisnet_mmseg.zoo.configs import read_config
 from cisnet_mmseg.zoo.source import ModelSource
 
 SIZE = 336
 VIEWS = [dict(), dict(of="object", flip=True), dict(of="object", rotate=180, far=0.2, night=0.1)]
-#: How many of BSDS500's photos are labelled, and the most things in each.
-PHOTOS, THINGS = 150, 4
+#: The most things that are labelled in a photo. Every other one of BSDS500's is used.
+THINGS = 4
 
 View = tuple[tuple[torch.Tensor, ...], torch.Tensor]
 
 
 class Encoder:
     def __init__(self, head: ClickHead) -> None:
-        self.head = head
-        self.segmentor = load_model(ModelSource.find("small"), "cpu").segmentor
+        self.head, self.device = head, head.project.weight.device
+        self.segmentor = load_model(ModelSource.find("small"), self.device).segmentor
+
+    def _batch(self, rgb: np.ndarray) -> torch.Tensor:
+        return torch.tensor(rgb.copy(), device=self.device).permute(2, 0, 1)[None]
 
     def __call__(self, rgb: np.ndarray, masks: list[np.ndarray]) -> list[View]:
-        view = tuple(x[0].half() for x in self.head.encode(self.segmentor, _batch(rgb)))
+        view = tuple(x[0].half().cpu() for x in self.head.encode(self.segmentor, self._batch(rgb)))
         size = view[-1].shape[1:]
         shares = (cv2.resize(np.float32(x), size, None, 0, 0, cv2.INTER_AREA) for x in masks)
         return [(view, torch.from_numpy(x > 0.5)) for x in shares]
@@ -41,7 +46,7 @@ class Encoder:
     def fit_projection(self, images: list[np.ndarray]) -> None:
         """Sets the head's projection to the principal axes of these images' tokens."""
         normalise, project = self.segmentor.data_preprocessor, self.head.project
-        batches = ((_batch(rgb) - normalise.mean) / normalise.std for rgb in images)
+        batches = ((self._batch(rgb) - normalise.mean) / normalise.std for rgb in images)
         tokens = torch.cat([self.segmentor.backbone(x)[1][0].flatten(1).T for x in batches])
         variances, axes = (
             x[..., -project.out_channels :] for x in torch.linalg.eigh(tokens.T.cov())
@@ -49,10 +54,6 @@ class Encoder:
         axes = axes / variances**0.25 / variances.sqrt().mean().sqrt()  # half-way to white
         project.weight[:] = axes.T[..., None, None]
         project.bias[:] = -tokens.mean(0) @ axes
-
-
-def _batch(rgb: np.ndarray) -> torch.Tensor:
-    return torch.from_numpy(rgb.copy()).permute(2, 0, 1)[None]
 
 
 @torch.no_grad()
@@ -63,10 +64,10 @@ def animal_views(root: Path, head: ClickHead) -> list[View]:
         pairs = DATASETS.build(settings | dict(data_root=str(root), scenes=0)).pairs
     views, encode, encoded = SearchViews(SIZE, VIEWS), Encoder(head), []
     encode.fit_projection([views.view(pair, 0, pairs)[0][..., ::-1] for pair in pairs[::12]])
-    for pair in tqdm(pairs, unit="image", mininterval=10):
-        for index in range(len(VIEWS)):
-            bgr, mask = views.view(pair, index, pairs)
-            encoded += encode(bgr[..., ::-1], [mask == 1])
+    places = list(product(pairs, range(len(VIEWS))))
+    drawn = ordered_map(lambda place: views.view(*place, pairs), places, 2)
+    for bgr, mask in tqdm(drawn, total=len(places), mininterval=10):
+        encoded += encode(bgr[..., ::-1], [mask == 1])
     return encoded
 
 
@@ -74,9 +75,8 @@ def animal_views(root: Path, head: ClickHead) -> list[View]:
 def thing_views(root: Path, head: ClickHead) -> list[View]:
     """Things of any kind in BSDS500, model-labelled by SAM: in their photos, and zoomed in on."""
     sam, encode, rng, encoded = Sam(), Encoder(head), np.random.default_rng(0), []
-    pairs = bsds500(root, "train")
-    for index in tqdm(rng.permutation(len(pairs))[:PHOTOS], unit="image", mininterval=10):
-        rgb, things = read_image(pairs[index].image), []
+    for pair in tqdm(bsds500(root, "train")[::2], unit="image", mininterval=10):
+        rgb, things = read_image(pair.image), []
         sam.open(rgb)
         for mask in sam.proposals(rng.uniform(0.12, 0.88, (10, 2))):
             edges = sum(x.any() for x in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
