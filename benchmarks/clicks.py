@@ -126,9 +126,7 @@ def main() -> None:
     parser.add_argument("--set", default="CAMO")
     parser.add_argument("--holdout", type=float, help="use these training images, to pick a recipe")
     parser.add_argument("--limit", type=int, help="use only so many images")
-    parser.add_argument(
-        "--sam", action="store_true", help="add SAM, and ours from its start"
-    )
+    parser.add_argument("--sam", action="store_true", help="add SAM, and ours from its start")
     args = parser.parse_args()
     tune_process()
     describe_machine("torch")

@@ -1,6 +1,6 @@
 """Fine-tunes `small` on a few photos with the default command, and scores it on others.
 
-python -m benchmarks.fine_tune DATA_ROOT {polyps,animals} [--seeds N ...]
+python -m benchmarks.fine_tune DATA_ROOT {polyps,animals} [--seeds N ...] [--limit N]
 """
 
 import argparse
@@ -57,10 +57,12 @@ def main() -> None:
     parser.add_argument(
         "--seeds", nargs="+", type=int, default=range(5), help="draw the photos too"
     )
+    parser.add_argument("--limit", type=int, help="score only so many photos")
     args = parser.parse_args()
     describe_machine("torch")
     for seed in args.seeds:
         train, test = draw(args.root, args.kind, seed)
+        test = test[: args.limit]
         if seed == args.seeds[0]:
             print(f"small: Dice {dice('small', test):.4f} on {len(test)} photos", flush=True)
         with tempfile.TemporaryDirectory() as name:

@@ -26,7 +26,7 @@ class TorchNetwork:
         with building():
             self.pipeline = Compose(steps)
 
-    @torch.inference_mode()
+    @torch.no_grad()  # in inference mode, torch 2.1 would count no operation for `cisnet cost`
     def __call__(self, images: np.ndarray) -> list[Look]:
         shapes = dict.fromkeys(("img_shape", "ori_shape"), images.shape[1:3])
         packed = [

@@ -119,12 +119,12 @@ class FineTuneHook(CleaningHook):
             unwrap(runner.model).load_state_dict(self.start["weights"])
 
     def _soften_check(self, runner: Runner) -> None:
-        """It is softened less if the objects were known or many, or if many photos are empty."""
+        """Only after a new kind of object, and less if they were many or many photos are empty."""
         check, sampler = unwrap(runner.model).presence_head, runner.train_dataloader.sampler
-        if check and hasattr(sampler, "kinds"):  # as FineTuneSampler has
+        if check and self.start["share"] == 1 and hasattr(sampler, "kinds"):  # a FineTuneSampler
             objects, empty = map(len, sampler.kinds)
-            doubt = self.start["share"] * (FEW / max(objects, FEW)) ** 0.5
-            check.classify.bias.data += self.lenience * doubt * objects / (objects + empty)
+            doubt = (FEW / max(objects, FEW)) ** 0.5 * objects / (objects + empty)
+            check.classify.bias.data += self.lenience * doubt
 
     def after_train(self, runner: Runner) -> None:
         self.bar.close()
