@@ -25,13 +25,16 @@ class Plain(nn.Module):
         self.size, model = cfg.size, cfg.model
         self.heads = model.decode_head.get("num_heads", 8)
         self.decode_head = MODELS.build(model.decode_head)
-        self.neck = MODELS.build(model.neck) if "neck" in model else None
-        self.backbone = None if self.neck else MODELS.build(model.backbone)
+        self.neck = self.backbone = vit = None
+        if "neck" in model:
+            self.blocks = [block - 1 for block in model.backbone.blocks]
+            vit = timm.create_model(model.backbone.model_name, True, img_size=self.size)
+            self.neck = MODELS.build(model.neck | dict(in_channels=4 * vit.embed_dim))
+        else:
+            self.backbone = MODELS.build(model.backbone)
         state = state_of(read_checkpoint(checkpoint))
         self.load_state_dict({k: x for k, x in state.items() if "presence_head" not in k})
-        if self.neck:
-            self.blocks = [block - 1 for block in model.backbone.blocks]
-            self.vit = timm.create_model(model.backbone.model_name, True, img_size=self.size)
+        self.vit = vit
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
         """Logits at the size of the (B, 3, H, W) images, whose values run from 0 to 1."""

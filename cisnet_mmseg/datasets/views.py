@@ -63,6 +63,9 @@ class FixedViews(BaseTransform):
         angle = np.radians(view.rotate) * rng.uniform(-1, 1)
         cos, sin = np.float32(np.cos(angle)), np.float32(np.sin(angle))
         left, top = (round(rng.random() * (side - self.size)) for side in (W, H))
+        if not angle and W == H == self.size:
+            step = -1 if view.flip else 1
+            return image[:, ::step].copy(), mask[:, ::step].copy()
         x = _fold(cos * u - sin * v + (half + left), mask.max(axis=0) > 0)
         y = _fold(sin * u + cos * v + (half + top), mask.max(axis=1) > 0)
         return (
@@ -84,4 +87,4 @@ def _fold(x: np.ndarray, occupied: np.ndarray) -> np.ndarray:
 
 def _mirror(x: np.ndarray, length: int) -> np.ndarray:
     """Coordinates reflected to and fro between 0 and ``length``."""
-    return length - abs(abs(x) % (2 * length) - length)
+    return abs(x - 2 * length * np.rint(x / (2 * length)))
