@@ -5,7 +5,10 @@ import logging
 import os
 import signal
 import sys
+import threading
 from typing import Any
+
+from tqdm import tqdm
 
 from ..errors import printable
 from ..process import own_the_process
@@ -39,6 +42,7 @@ def set_up_console() -> None:
     """Prepares a process that runs one command and ends."""
     own_the_process()
     signal.signal(signal.SIGTERM, _terminate)
+    tqdm.set_lock(threading.RLock())  # its own lock would start a second Python process
     if sys.stdout is sys.__stdout__ and isinstance(stream := sys.stdout, io.TextIOWrapper):
         # On Windows, redirected output has an encoding that lacks most characters.
         sys.stdout = _PatientOutput(

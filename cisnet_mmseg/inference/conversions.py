@@ -17,12 +17,13 @@ from ..io.atomic import PARTIAL, blocks
 from ..zoo.configs import own_imports, read_config
 from ..zoo.shipped import PLUGIN
 from ..zoo.source import ModelSource
+from .exported import COMPILED, compiled_for
 
 MAX_CONVERSIONS = 4
-_FILES = {"onnxruntime": "model.onnx", "openvino": "model.xml"}
+_FILES = {"onnxruntime": "model.onnx", "openvino": f"model{COMPILED}"}
 _CHECKSUM = "checksum"
 #: The code that decides what a conversion holds.
-_CODE = ("apis/exporting.py", "apis/load.py", "models/**/*.py", "zoo/*.py")
+_CODE = ("apis/exporting.py", "apis/load.py", "inference/exported.py", "models/**/*.py", "zoo/*.py")
 
 
 def conversion_key(source: ModelSource, runtime: str) -> str | None:
@@ -33,6 +34,7 @@ def conversion_key(source: ModelSource, runtime: str) -> str | None:
     if not all(os.access(path, os.R_OK) and path.is_file() for path in files):
         return None
     settings += [runtime, *map(metadata.version, ("torch", "timm"))]
+    settings += compiled_for() if runtime == "openvino" else []
     code = sorted(path for pattern in _CODE for path in PLUGIN.glob(pattern))
     return fingerprint(settings, [*files, *code])
 

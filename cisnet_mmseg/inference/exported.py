@@ -1,8 +1,10 @@
 """Exported files: their metadata, and the two runtimes that read them without torch."""
 
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,8 @@ from .extras import import_extra
 from .network import LoadedModel, Look, Network, Resize, to_looks
 
 EXPORT_SUFFIXES = (".onnx", ".xml")
+#: The suffix of a model that OpenVINO has compiled. Only the cache of conversions holds these.
+COMPILED = ".compiled"
 #: The outputs that make up a look. Only a model with a check has the second.
 LOOK_OUTPUTS = ("logits", "presence")
 
@@ -24,7 +28,7 @@ class ExportMetadata:
 
     resize: Resize
     threshold: float
-    precision: str  #: "float32", or "auto" where bfloat16 may be used
+    precision: str  #: "float32", or "auto" where bfloat16 may be used. Compiling settles it.
     description: Description | None
 
     def to_strings(self) -> dict[str, str]:
@@ -95,7 +99,24 @@ def _in_onnxruntime(path: Path, threads: int) -> LoadedModel:
     return about.with_network(network, "onnxruntime", "float32")
 
 
-def _in_openvino(path: Path, precision: str | None, threads: int, batch: int) -> LoadedModel:
+def compile_export(xml: Path, path: Path, precision: str | None) -> None:
+    """Stores an OpenVINO file as it is compiled for this CPU, which then opens much faster."""
+    compiled, about = _compile(xml, precision, {}, 1)
+    with path.open("wb") as file:
+        file.write(f"{json.dumps(about.to_strings())}\n".encode())
+        file.write(compiled.export_model().getbuffer())
+
+
+def compiled_for() -> list[object]:
+    """What :func:`compile_export`'s files depend on, besides the model."""
+    openvino = import_extra("openvino")
+    core, names = openvino.Core(), ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
+    return [openvino.__version__, *(core.get_property("CPU", name) for name in names)]
+
+
+def _compile(
+    path: Path, precision: str | None, settings: dict[str, Any], batch: int
+) -> tuple[Any, ExportMetadata]:
     core = import_extra("openvino").Core()
     model = core.read_model(path)
     found = model.get_rt_info("framework").astype(dict) if model.has_rt_info("framework") else {}
@@ -104,17 +125,29 @@ def _in_openvino(path: Path, precision: str | None, threads: int, batch: int) ->
     model.reshape([batch, about.resize.height, about.resize.width, 3])
     native = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     half = native and (precision or about.precision) != "float32"
-    settings = {
-        "INFERENCE_PRECISION_HINT": "bf16" if half else "f32",
-        "INFERENCE_NUM_THREADS": threads,
-        "ENABLE_CPU_PINNING": False,  # decoding and writing share the cores
-    }
-    request = core.compile_model(model, "CPU", settings).create_infer_request()
+    about = replace(about, precision="bfloat16" if half else "float32")
+    return core.compile_model(model, "CPU", settings | _number_format(about)), about
 
-    names = [name for name in LOOK_OUTPUTS if any(name in x.names for x in model.outputs)]
+
+def _number_format(about: ExportMetadata) -> dict[str, Any]:
+    return {"INFERENCE_PRECISION_HINT": "bf16" if about.precision == "bfloat16" else "f32"}
+
+
+def _in_openvino(path: Path, precision: str | None, threads: int, batch: int) -> LoadedModel:
+    # Threads are not pinned, because decoding and writing share the cores.
+    settings = {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False}
+    if path.suffix == COMPILED:
+        with path.open("rb") as file:
+            about = ExportMetadata.from_strings(json.loads(file.readline()), path)
+            core = import_extra("openvino").Core()
+            compiled = core.import_model(file.read(), "CPU", settings | _number_format(about))
+    else:
+        compiled, about = _compile(path, precision, settings, batch)
+    request = compiled.create_infer_request()
+    names = [name for name in LOOK_OUTPUTS if any(name in x.names for x in compiled.outputs)]
 
     def network(images: np.ndarray) -> list[Look]:
         results = (request.infer([part]) for part in np.split(images, len(images) // batch))
         return [look for result in results for look in to_looks([result[x] for x in names])]
 
-    return about.with_network(network, "openvino", "bfloat16" if half else "float32")
+    return about.with_network(network, "openvino", about.precision)

@@ -3,6 +3,7 @@
 import logging
 import os
 import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..process import importing
 from ..zoo.source import ModelSource
 from .conversions import conversion_key, converted
 from .editor import ClickNetwork
-from .exported import open_export
+from .exported import compile_export, open_export
 from .extras import installed
 from .network import LoadedModel
 
@@ -47,7 +48,13 @@ def open_model(
             with importing():
                 from ..apis.exporting import write_export
 
-            write_export(source, path, only_our_parts=not runtime)
+            if chosen == "onnxruntime":
+                write_export(source, path, only_our_parts=not runtime)
+                return
+            path.parent.mkdir(exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+                write_export(source, xml := Path(folder, "model.xml"), only_our_parts=not runtime)
+                compile_export(xml, path, source.precision)
 
         try:
             with converted(key, chosen, write) as path:

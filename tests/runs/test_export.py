@@ -14,9 +14,10 @@ from mmseg.registry import MODELS
 from cisnet_mmseg import Predictor
 from cisnet_mmseg.apis import exporting as export
 from cisnet_mmseg.errors import InputError
-from cisnet_mmseg.inference import extras
+from cisnet_mmseg.inference import conversions, extras
 from cisnet_mmseg.io.images import read_image
 from cisnet_mmseg.zoo.configs import read_config
+from cisnet_mmseg.zoo.source import ModelSource
 
 from .commands import cisnet, load, maps_in, refusal
 
@@ -148,7 +149,7 @@ def test_a_converted_model_starts_without_torch_and_is_checked(frozen, monkeypat
     assert "This run predicted 1" in done.stdout
     assert done.stdout.splitlines()[-1] == "[]"
 
-    (weights,) = Path("cache").rglob("model.bin")
+    (weights,) = Path("cache").rglob("model.compiled")
     whole = weights.read_bytes()
     weights.write_bytes(whole[:1000] + bytes(len(whole) - 1000))
     assert np.array_equal(maps(), first)
@@ -170,8 +171,16 @@ def test_onnx_runtime_is_imported_with_its_telemetry_off(monkeypatch):
 def test_openvino_keeps_to_its_threads(asked, variable, expected, frozen, monkeypatch):
     Predictor(frozen.config, frozen.checkpoint, "cpu")
     core, seen = extras.import_extra("openvino").Core, []
-    compile_model = core.compile_model
-    monkeypatch.setattr(core, "compile_model", lambda *a: seen.append(a[-1]) or compile_model(*a))
+    opens = core.import_model
+    monkeypatch.setattr(core, "import_model", lambda *a: seen.append(opens(*a)) or seen[-1])
     monkeypatch.setenv("OMP_NUM_THREADS", variable)
     Predictor(frozen.config, frozen.checkpoint, "cpu", threads=asked)
-    assert [settings["INFERENCE_NUM_THREADS"] for settings in seen] == [expected]
+    assert [model.get_property("INFERENCE_NUM_THREADS") for model in seen] == [expected]
+
+
+def test_a_conversion_for_another_processor_is_not_used(frozen, monkeypatch):
+    source = ModelSource.find(frozen.config, frozen.checkpoint)
+    here = conversions.conversion_key(source, "openvino")
+    core = extras.import_extra("openvino").Core
+    monkeypatch.setattr(core, "get_property", lambda *_: ["FP32", "BF16", "and more"])
+    assert conversions.conversion_key(source, "openvino") != here
