@@ -4,6 +4,9 @@ import numpy as np
 
 from .jit import kernel
 
+#: Most of a map is flat, so this many equal pixels in a row are counted at once.
+RUN = 32
+
 
 @kernel
 def locate(mask: np.ndarray) -> tuple[int, int, int, int]:
@@ -39,8 +42,20 @@ def joint_histogram(pred: np.ndarray, mask: np.ndarray, cut_y: int, cut_x: int) 
             start, stop = (cut_x, width) if side else (0, cut_x)
             part = counts[2 * (y >= cut_y) + side]
             levels, labels = pred[y, start:stop], mask[y, start:stop]
-            for x in range(stop - start):
-                part[np.uint8(labels[x] != 0), levels[x]] += 1
+            whole = (stop - start) // RUN * RUN
+            for first in range(0, whole, RUN):
+                at = np.uint64(first)  # spares the check for a negative index
+                level, label, changes = levels[at], labels[at], np.uint8(0)
+                for i in range(RUN):
+                    x = at + np.uint64(i)
+                    changes = np.uint8(changes | (levels[x] ^ level) | (labels[x] ^ label))
+                if changes:
+                    for x in range(at, at + np.uint64(RUN)):
+                        part[np.uint8(labels[x] != 0), levels[x]] += 1
+                else:
+                    part[np.uint8(label != 0), level] += RUN
+            for rest in range(whole, stop - start):
+                part[np.uint8(labels[rest] != 0), levels[rest]] += 1
     return counts
 
 

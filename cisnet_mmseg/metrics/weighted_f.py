@@ -18,25 +18,30 @@ _GAUSSIAN /= _GAUSSIAN.sum()
 
 
 @kernel
+def _step_away(gap: np.ndarray, row: np.ndarray) -> None:
+    """Moves each column's distance from the object on by one row. The casts keep it in bytes."""
+    for x in range(len(gap)):
+        further = min(np.int8(gap[x] + 1), np.int8(REACH))
+        gap[x] = np.int8(0) if row[x] else further
+
+
+@kernel
 def _rows_to_object(mask: np.ndarray) -> np.ndarray:
     """Signed rows to the column's nearest object pixel; ``-REACH`` if none is that near."""
     height, width = mask.shape
     offsets = np.empty((height, width), np.int8)
-    gap = np.empty(width, np.int8)
-    for direction in (-1, 1):
+    gap = np.full(width, REACH, np.int8)
+    for y in range(height):
+        _step_away(gap, mask[y])
+        offset = offsets[y]
         for x in range(width):
-            gap[x] = REACH
-        for i in range(height):
-            y = i if direction < 0 else height - 1 - i
-            row, offset = mask[y], offsets[y]
-            for x in range(width):
-                gap[x] = 0 if row[x] else min(gap[x] + 1, REACH)
-            if direction < 0:
-                for x in range(width):
-                    offset[x] = -gap[x]
-            else:
-                for x in range(width):  # a tie goes to the row above, as in SciPy
-                    offset[x] = gap[x] if gap[x] < -offset[x] else offset[x]
+            offset[x] = -gap[x]
+    gap[:] = REACH
+    for y in range(height - 1, -1, -1):
+        _step_away(gap, mask[y])
+        offset = offsets[y]
+        for x in range(width):  # a tie goes to the row above, as in SciPy
+            offset[x] = gap[x] if gap[x] < np.int8(-offset[x]) else offset[x]
     return offsets
 
 
@@ -63,6 +68,18 @@ def _envelope(offset: np.ndarray, sites: np.ndarray, heights: np.ndarray) -> int
 
 
 @kernel
+def _columns_that_count(levels: np.ndarray, offset: np.ndarray, low: int) -> tuple[int, int]:
+    """The span of a row's pixels that have an error, or that the object's blur can reach."""
+    width = len(levels)
+    left, right = np.int32(width + RADIUS), np.int32(-RADIUS)
+    for x in range(width):
+        counts = (levels[x] != np.uint8(low)) | (np.uint8(offset[x] + RADIUS) <= 2 * RADIUS)
+        left = min(left, np.int32(x if counts else width + RADIUS))
+        right = max(right, np.int32(x + 1 if counts else -RADIUS))
+    return max(left - RADIUS, 0), min(right + RADIUS, width)
+
+
+@kernel
 def _spread(
     pred: np.ndarray, mask: np.ndarray, top: int, bottom: int, low: int, high: int
 ) -> tuple[np.ndarray, float]:
@@ -81,11 +98,10 @@ def _spread(
         levels, offset = pred[y], offsets[y]
         in_frame = top - RADIUS <= y < bottom + RADIUS
         error = errors[y - top + RADIUS, RADIUS : RADIUS + width] if in_frame else unused
-        brightest = np.uint8(0)
         for x in range(width):
             error[x] = high - levels[x]
-            brightest = max(brightest, levels[x])
-        if not in_frame and brightest == low:
+        left, right = _columns_that_count(levels, offset, low)
+        if left >= right:
             continue
 
         n = _envelope(offset, sites, heights)
@@ -96,7 +112,7 @@ def _spread(
                 stop = int(np.floor((heights[k + 1] - heights[k]) / (2 * (sites[k + 1] - c)))) + 1
             dy = np.int64(offset[c])
             nearest = high - pred[y + dy, c]
-            for x in range(max(start, c - REACH, 0), min(stop, c + REACH, width)):
+            for x in range(max(start, c - REACH, left), min(stop, c + REACH, right)):
                 at = np.uint64(x)  # spares the check for a negative index
                 if offset[at]:
                     error[at] = nearest
