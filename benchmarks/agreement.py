@@ -23,11 +23,13 @@ def main() -> None:
     parser.add_argument("--model", default="small")
     parser.add_argument("--checkpoint")
     parser.add_argument("--skip", nargs="+", default=[], metavar="ROW")
+    parser.add_argument("--limit", type=int, help="score only so many of the test images")
     args = parser.parse_args()
     describe_machine("torch", "onnxruntime", "openvino", "nncf")
     train, test = (
         DataRoot(args.root).load("CAMO", s, []).pairing.checked() for s in ("train", "test")
     )
+    test = test[: args.limit]
 
     def figures(predict: Predictor) -> np.ndarray:
         results = zip(predict.stream(pair.image for pair in test), test, strict=True)

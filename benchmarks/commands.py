@@ -66,14 +66,15 @@ def time_predict(root: Path, photos: list[str], work: Path, baseline: str) -> li
     return rows
 
 
-def time_test(root: Path, images: Path, masks: Path, work: Path) -> list[list[str]]:
+def time_test(photos: list[str], masks: list[str], work: Path) -> list[list[str]]:
     # Imported late: a child's peak memory starts from its parent's.
     from .contenders import random_weights
 
+    images, truths = link(photos, work / "i", 50), link(masks, work / "m", 50)
     random_weights(PAPER, weights := work / "paper.safetensors")
-    baseline = script(PAPER, weights, images, work / "usual_maps", masks)
-    flags = ["--data-root", root, "--work-dir", work, "--out", work / "maps"]
-    return [row(f"test {PAPER}", run_cisnet("test", PAPER, weights, *flags), baseline)]
+    baseline = script(PAPER, weights, images, work / "usual_maps", truths)
+    flags = ["--images", images, "--masks", truths, "--work-dir", work, "--out", work / "maps"]
+    return [row(f"{PAPER}, 50 photos", run_cisnet("test", PAPER, weights, *flags), baseline)]
 
 
 def time_others(photos: list[str], masks: list[str], work: Path) -> list[list[str]]:
@@ -105,9 +106,7 @@ def main() -> None:
     tables = {
         "predict": lambda work: time_predict(args.root, photos, work, args.baseline),
         "others": lambda work: time_others(photos, masks, work),
-        "test": lambda work: time_test(
-            args.root, *(Path(f[0]).parent for f in (photos, masks)), work
-        ),
+        "test": lambda work: time_test(photos, masks, work),
     }
     for name in args.only:
         with tempfile.TemporaryDirectory() as work:
