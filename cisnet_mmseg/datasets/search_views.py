@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import cv2
@@ -42,37 +42,30 @@ class SearchViews(FixedViews):
 
     A view is of the whole ``image``, of an ``object`` as the zoom frames it, of a ``collage`` in
     which it is small, of its widest ``background``, or of a ``distractor`` in that background.
-    Each view is drawn in ``draws`` ways, every other one mirrored. That suits a GPU, which keeps
-    no features.
     """
 
-    def __init__(self, size: int, views: Sequence[dict], draws: int = 1) -> None:
-        self.size, self.draws = size, draws
+    def __init__(self, size: int, views: Sequence[dict]) -> None:
+        self.size = size
         self.views = [SearchView(**view) for view in views]
         if unknown := [view["of"] for view in views if view.get("of", "image") not in SUBJECTS]:
             raise InputError(f"A view is of {unknown[0]!r}; use one of {', '.join(SUBJECTS)}.")
         self._kept: dict[tuple[Pair, int], tuple[np.ndarray, np.ndarray]] = {}
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
-        index = np.random.randint(len(self.views) * self.draws)
+        index = np.random.randint(len(self.views))
         image, mask = self.view(results["pair"], index, results["pairs"])
         shapes = dict.fromkeys(("img_shape", "ori_shape"), mask.shape)
         return results | shapes | dict(img=image, gt_seg_map=mask, seg_fields=["gt_seg_map"])
 
     def view(self, pair: Pair, index: int, others: Sequence[Pair]) -> Sample:
         """Gives a view in BGR. It is drawn once and then kept compressed, which is much faster."""
-        draw, kind = divmod(index, len(self.views))
         # A crop might miss an object whose place is not known, so it has only two whole views.
-        kind = min(kind, 1) if holds_object(pair) else kind
-        index = draw * len(self.views) + kind
+        index = min(index, 1) if holds_object(pair) else index
         if (files := self._kept.get((pair, index))) is None:
             rng = np.random.default_rng([zlib.crc32(os.fsencode(pair.name)), index])
-            whole = SearchView(flip=bool(kind), night=0.5 * kind, far=0.4 * kind)
-            view: Any = whole if holds_object(pair) else self.views[kind]
-            view = replace(view, flip=view.flip != draw % 2)
+            whole = SearchView(flip=bool(index), night=0.5 * index, far=0.4 * index)
+            view: Any = whole if holds_object(pair) else self.views[index]
             image, mask = self._draw(pair, view, others, rng)
-            if self.draws > 1:  # it would hardly be asked for again
-                return image, mask
             files = cv2.imencode(".jpg", image)[1], cv2.imencode(".png", mask)[1]
             if len(self._kept) < MAX_KEPT:
                 self._kept[pair, index] = files

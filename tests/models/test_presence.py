@@ -65,15 +65,6 @@ def test_a_view_shows_its_subject_and_is_the_same_each_time(of, pairs):
             assert ((image[..., 0] > 127) != mask).mean() < 0.03
 
 
-def test_further_draws_of_a_view_differ_and_every_other_is_mirrored(pairs):
-    settings = [dict(), dict(of="object", rotate=30)]
-    once, thrice = (SearchViews(112, settings, draws) for draws in (1, 3))
-    masks = [thrice.view(pairs[0], index, pairs)[1] for index in range(6)]
-    assert np.array_equal(masks[1], once.view(pairs[0], 1, pairs)[1])
-    assert masks[0][:, :56].any() and not masks[2][:, :56].any() and masks[4][:, :56].any()
-    assert not np.array_equal(masks[1], masks[5])
-
-
 def test_training_never_reads_the_scenes_that_are_kept_for_tests(pairs):
     assert len(CODDataset(["Set"], scenes=2)) == 4
     Path("data/BSDS500/images").mkdir(parents=True)
