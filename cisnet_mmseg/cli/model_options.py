@@ -14,7 +14,7 @@ def add_predictor_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--threshold", type=float, help="for the masks (default: the model's, 0.5)")
     add_device_argument(group)
     group.add_argument("--runtime", choices=RUNTIMES, help="default: the fastest that is installed")
-    group.add_argument("--precision", choices=["auto", "float32"], help="float32 is slower")
+    group.add_argument("--precision", choices=["auto", "float32"], help="auto may use bfloat16")
     group.add_argument(
         "--batch-size", type=positive, default=1, metavar="N", help="images at a time, for a GPU"
     )

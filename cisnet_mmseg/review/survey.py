@@ -5,8 +5,8 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -197,20 +197,26 @@ class Survey:
                 item.version = self.version = self.version + 1
 
     def _work(self) -> None:
-        with closing(Plan([self.photos], self.layout)) as plan:
+        with self._showing_failure(), closing(Plan([self.photos], self.layout)) as plan:
             self._list(plan)
             while self._wake.wait() and not self._closing:
                 self._wake.clear()
                 self.error = ""
-                try:
-                    with suppress(_Interrupted):
-                        self._predict(plan)
-                except Exception as error:  # the page shows it, and reviewing goes on
-                    self.error = str(error) or repr(error)
-                    is_known = isinstance(error, InputError | OSError)
-                    _log.error("Prediction stopped: %s", self.error, exc_info=not is_known)
+                with self._showing_failure(), suppress(_Interrupted):
+                    self._predict(plan)
                 if not self._wake.is_set():
                     self.state, self._again = "done", False
+        self.state = "done"
+
+    @contextmanager
+    def _showing_failure(self) -> Iterator[None]:
+        """The page shows a failure inside it, and reviewing goes on."""
+        try:
+            yield
+        except Exception as error:
+            self.error = str(error) or repr(error)
+            is_known = isinstance(error, InputError | OSError)
+            _log.error("Prediction stopped: %s", self.error, exc_info=not is_known)
 
     def _list(self, plan: Plan) -> None:
         items = {}

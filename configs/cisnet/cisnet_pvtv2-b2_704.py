@@ -7,7 +7,7 @@ _base_ = [
 ]
 
 model = dict(
-    recompute=3,  # saves a third of the memory; 0 is faster where that is no concern
+    recompute=3,  # saves memory; 0 is faster where that is no concern
     decode_head=dict(
         type="CISNetHead",
         channels=64,

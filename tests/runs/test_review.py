@@ -259,6 +259,15 @@ def test_a_model_that_does_not_load_is_reported(reviewing):
         assert page.survey["left"] == 4
 
 
+def test_a_folder_that_cannot_be_listed_is_reported(reviewing, monkeypatch):
+    def fail(*_):
+        raise OSError("The card was pulled out")
+
+    monkeypatch.setattr("cisnet_mmseg.review.survey.Plan", fail)
+    with reviewing() as page:
+        assert (page.survey["error"], page.rows) == ("The card was pulled out", {})
+
+
 def test_the_command_survives_a_kill_and_has_its_folder_to_itself(reviewing, run, capsys):
     flags = ["photos", "--out", "out", "--runtime", "torch", *run.flags]
     cisnet("predict", *flags)
