@@ -11,7 +11,8 @@ from mmseg.apis import inference_model, init_model
 from mmseg.registry import MODELS
 from PIL import Image
 
-from cisnet_mmseg import Predictor
+import cisnet_mmseg
+from cisnet_mmseg import Predictor, apis
 from cisnet_mmseg.data.root import DataRoot
 from cisnet_mmseg.devices import has_native_bfloat16
 from cisnet_mmseg.engine.fit import check_settings
@@ -122,6 +123,13 @@ def test_the_manuals_python_examples_run(dinov2):
         if "onnxruntime" not in code:  # tests/promises has that one, beside its export
             exec(code, {})
     assert {"overlay.png", "mine.safetensors"} < set(map(str, Path().iterdir()))
+
+
+def test_the_python_page_has_an_example_of_each_public_name():
+    page = (ROOT / "docs/python.md").read_text()
+    examples = "".join(blocks(page, "python") + re.findall(r"`apis\.\w+\(.*?`", page))
+    names = {*cisnet_mmseg.__all__, *apis.__all__}
+    assert names - set(re.findall(r"\w+", examples)) == set()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
