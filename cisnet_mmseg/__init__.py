@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .zoo.shipped import find_checkpoint, find_config
     from .zoo.sizes import set_size
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 __all__ = [
     "Editor",
     "ImageError",
