@@ -50,7 +50,8 @@ def joint_histogram(pred: np.ndarray, mask: np.ndarray, cut_y: int, cut_x: int) 
                     x = at + np.uint64(i)
                     changes = np.uint8(changes | (levels[x] ^ level) | (labels[x] ^ label))
                 if changes:
-                    for x in range(at, at + np.uint64(RUN)):
+                    for i in range(RUN):
+                        x = at + np.uint64(i)
                         part[np.uint8(labels[x] != 0), levels[x]] += 1
                 else:
                     part[np.uint8(label != 0), level] += RUN

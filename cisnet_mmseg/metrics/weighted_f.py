@@ -76,7 +76,7 @@ def _columns_that_count(levels: np.ndarray, offset: np.ndarray, low: int) -> tup
         counts = (levels[x] != np.uint8(low)) | (np.uint8(offset[x] + RADIUS) <= 2 * RADIUS)
         left = min(left, np.int32(x if counts else width + RADIUS))
         right = max(right, np.int32(x + 1 if counts else -RADIUS))
-    return max(left - RADIUS, 0), min(right + RADIUS, width)
+    return max(int(left) - RADIUS, 0), min(int(right) + RADIUS, width)
 
 
 @kernel
