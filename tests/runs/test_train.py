@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -121,15 +123,17 @@ def test_a_missing_training_set_shows_the_folders_and_the_way_on(capsys):
     assert "--cfg-options train_dataloader.dataset.sets=CAMO" in message
 
 
-def test_a_file_that_breaks_in_a_worker_is_named_without_a_traceback(run, capsys):
+def test_a_file_that_breaks_in_a_worker_is_named_without_a_traceback(run):
+    """It has a process of its own, or the loader's forked worker would outlive the test."""
     write_scenes(Path("own"), 4, seed=0)
     Path("own/images/0001.png").write_bytes(Path("own/images/0001.png").read_bytes()[:500])
-    own = ["--images", "own/images", "--masks", "own/masks", "--holdout", 0]
-    message = refusal(
-        capsys, "train", run.config, *own, "--cfg-options", "train_dataloader.num_workers=1"
-    )
-    assert "0001.png" in message
-    assert "Traceback" not in message
+    own = ["--images", "own/images", "--masks", "own/masks", "--holdout", "0"]
+    command = [sys.executable, "-m", "cisnet_mmseg", "train", run.config, *own]
+    command += ["--cfg-options", "train_dataloader.num_workers=1"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "0001.png" in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 def test_fine_tuning_on_two_folders(run, capsys):
