@@ -29,7 +29,8 @@ class Plain(nn.Module):
         if "neck" in model:
             self.blocks = [block - 1 for block in model.backbone.blocks]
             vit = timm.create_model(model.backbone.model_name, True, img_size=self.size)
-            self.neck = MODELS.build(model.neck | dict(in_channels=4 * vit.embed_dim))
+            width = len(self.blocks) * vit.embed_dim
+            self.neck = MODELS.build(model.neck | dict(in_channels=width))
         else:
             self.backbone = MODELS.build(model.backbone)
         state = state_of(read_checkpoint(checkpoint))

@@ -36,13 +36,12 @@ def _peak() -> float:
 def race(contenders: dict[str, partial], rounds: int, gpu: bool) -> list[list[str]]:
     """Rows of name, median milliseconds, peak MB, and both against the first contender's."""
     with contextlib.ExitStack() as stack:
-        context = get_context("forkserver")
-        pools = [stack.enter_context(ProcessPoolExecutor(1, context)) for _ in contenders]
-        # Compiling starts at the second step, and CUDA graphs are recorded after that.
-        warm_up = 6 if gpu else 1
-        each = zip(pools, contenders.values(), strict=True)
-        for started in [pool.submit(_set_up, contender, warm_up) for pool, contender in each]:
-            started.result()
+        pools = []
+        for contender in contenders.values():
+            pools.append(stack.enter_context(ProcessPoolExecutor(1, get_context("forkserver"))))
+            # Compiling starts at the second step, and CUDA graphs are recorded after that.
+            warm_up = 6 if gpu else 1
+            pools[-1].submit(_set_up, contender, warm_up).result()
         seconds = interleaved([lambda p=p: p.submit(_take_step).result() for p in pools], rounds)
         peaks = [pool.submit(_peak).result() for pool in pools]
     return [
