@@ -1,7 +1,6 @@
 """Writes ONNX and OpenVINO files, and holds them to PyTorch's output before they appear."""
 
 import errno
-import io
 import re
 import tempfile
 import warnings
@@ -169,13 +168,13 @@ def _metadata(model: TorchModel, source: ModelSource) -> ExportMetadata:
 
 
 def _write_onnx(graph: Graph, about: ExportMetadata, sample: np.ndarray, path: Path) -> None:
-    names, content = ["image", "probability", *LOOK_OUTPUTS[: 1 + graph.checked]], io.BytesIO()
+    names = ["image", "probability", *LOOK_OUTPUTS[: 1 + graph.checked]]
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # about shapes that are fixed here; the result is checked
         torch.onnx.export(
             graph,
             (torch.from_numpy(sample[None]),),
-            content,  # type: ignore[arg-type]
+            str(path),  # for a model as big as `large`, torch puts the tensors in files beside it
             input_names=names[:1],
             output_names=names[1:],
             dynamic_axes={name: {0: "batch"} for name in names},
@@ -183,7 +182,7 @@ def _write_onnx(graph: Graph, about: ExportMetadata, sample: np.ndarray, path: P
             **TRACING_EXPORTER,
         )
     onnx = import_extra("onnx")
-    model = onnx.load_from_string(content.getvalue())
+    model = onnx.load(path)
     onnx.helper.set_model_props(model, about.to_strings())
     onnx.save(model, path)
 
