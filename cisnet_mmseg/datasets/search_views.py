@@ -42,17 +42,21 @@ class SearchViews(FixedViews):
 
     A view is of the whole ``image``, of an ``object`` as the zoom frames it, of a ``collage`` in
     which it is small, of its widest ``background``, or of a ``distractor`` in that background.
+
+    Args:
+        each: Gives each image only so many neighbouring ``views``, picked by its name, for a
+            backbone that is too slow to see them all.
     """
 
-    def __init__(self, size: int, views: Sequence[dict]) -> None:
-        self.size = size
+    def __init__(self, size: int, views: Sequence[dict], each: int | None = None) -> None:
+        self.size, self.each = size, each
         self.views = [SearchView(**view) for view in views]
         if unknown := [view["of"] for view in views if view.get("of", "image") not in SUBJECTS]:
             raise InputError(f"A view is of {unknown[0]!r}; use one of {', '.join(SUBJECTS)}.")
         self._kept: dict[tuple[Pair, int], tuple[np.ndarray, np.ndarray]] = {}
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
-        index = np.random.randint(len(self.views))
+        index = np.random.randint(self.each or len(self.views))
         image, mask = self.view(results["pair"], index, results["pairs"])
         shapes = dict.fromkeys(("img_shape", "ori_shape"), mask.shape)
         return results | shapes | dict(img=image, gt_seg_map=mask, seg_fields=["gt_seg_map"])
@@ -62,9 +66,11 @@ class SearchViews(FixedViews):
         # A crop might miss an object whose place is not known, so it has only two whole views.
         index = min(index, 1) if holds_object(pair) else index
         if (files := self._kept.get((pair, index))) is None:
-            rng = np.random.default_rng([zlib.crc32(os.fsencode(pair.name)), index])
+            seed = zlib.crc32(os.fsencode(pair.name))
+            rng, first = np.random.default_rng([seed, index]), seed if self.each else 0
             whole = SearchView(flip=bool(index), night=0.5 * index, far=0.4 * index)
-            view: Any = whole if holds_object(pair) else self.views[index]
+            listed = self.views[(first + index) % len(self.views)]
+            view: Any = whole if holds_object(pair) else listed
             image, mask = self._draw(pair, view, others, rng)
             files = cv2.imencode(".jpg", image)[1], cv2.imencode(".png", mask)[1]
             if len(self._kept) < MAX_KEPT:

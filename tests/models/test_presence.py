@@ -65,6 +65,17 @@ def test_a_view_shows_its_subject_and_is_the_same_each_time(of, pairs):
             assert ((image[..., 0] > 127) != mask).mean() < 0.03
 
 
+def test_each_image_keeps_to_its_own_few_views(pairs):
+    views = [dict(), dict(of="object"), dict(of="background"), dict(of="distractor")]
+    transform, kinds = SearchViews(56, views, each=2), set()
+    np.random.seed(0)
+    for pair in (pairs[0]._replace(name=str(n)) for n in range(12)):
+        drawn = [transform(dict(pair=pair, pairs=pairs)) for _ in range(16)]
+        assert len({x["img"].tobytes() for x in drawn}) <= 2
+        kinds.add(frozenset(bool(x["gt_seg_map"].any()) for x in drawn))
+    assert kinds == {frozenset([True]), frozenset([False]), frozenset([True, False])}
+
+
 def test_training_never_reads_the_scenes_that_are_kept_for_tests(pairs):
     assert len(CODDataset(["Set"], scenes=2)) == 4
     Path("data/BSDS500/images").mkdir(parents=True)
