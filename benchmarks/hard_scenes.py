@@ -67,7 +67,8 @@ def report_calibration(rows: list[dict], fit: bool) -> None:
     print(f"the objects' {calibration_error(confidences, real, np.ones_like(real)):.3f}")
     if fit:
         p = scores.clip(1e-4, 1 - 1e-4)[:, None]
-        line = LogisticRegression(C=10).fit(np.log(p / (1 - p)), truths, weights)
+        # Ten times the weights leave a tenth of the default penalty.
+        line = LogisticRegression().fit(np.log(p / (1 - p)), truths, 10 * weights)
         print(f"Best: {line.coef_.item():.2f} x the check's logit {line.intercept_.item():+.2f}")
 
 
