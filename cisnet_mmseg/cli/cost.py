@@ -15,7 +15,10 @@ from .options import add_device_argument, add_overwrite_argument
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "models", nargs="+", metavar="MODEL", help="configs, work folders, weights, small or base"
+        "models",
+        nargs="+",
+        metavar="MODEL",
+        help="small, base, large, work folders, weights or configs",
     )
     parser.add_argument("--csv", type=Path, metavar="FILE", help="for `cisnet score --cost FILE`")
     add_device_argument(parser)

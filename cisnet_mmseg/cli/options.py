@@ -50,7 +50,7 @@ def add_model_arguments(parser: argparse.ArgumentParser, also: str = "") -> argp
     group = parser.add_argument_group("model")
     group.add_argument(
         "--model",
-        help=f"small (the default), base, a work folder, a file of weights{also} or a config",
+        help=f"small (the default), base, large, a work folder, weights{also} or a config",
     )
     group.add_argument("--checkpoint", metavar="FILE", help="the weights, alone or for that config")
     group.add_argument("--backbone", metavar="FILE", help="DINOv2's weights, in place of the hub's")

@@ -8,7 +8,7 @@ from .run_options import add_run_arguments, run_settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", help="small, base, a work folder, a file of weights or a config")
+    parser.add_argument("model", help="small, base, large, a work folder, weights or a config")
     parser.add_argument("checkpoint", nargs="?", help="the weights, for a config")
     parser.add_argument("--out", metavar="DIR", help="write 8-bit maps as DIR/<set>/<name>.png")
     parser.add_argument("--edges", metavar="DIR", help="write EAMNet's edge maps likewise")

@@ -13,7 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--resume", action="store_true", help="go on from the latest checkpoint")
     parser.add_argument("--amp", action="store_true", help="mixed precision on any hardware")
     parser.add_argument(
-        "--load-from", metavar="CHECKPOINT", help="weights to fine-tune: a file, small or base"
+        "--load-from",
+        metavar="CHECKPOINT",
+        help="weights to fine-tune: a file, small, base or large",
     )
     parser.add_argument("--seed", type=seed, metavar="N", help="default: the config's, 0")
     add_holdout_arguments(parser)

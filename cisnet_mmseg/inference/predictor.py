@@ -46,8 +46,8 @@ class Predictor:
     Example: ``Predictor()("photo.jpg").mask``, or ``Predictor("mine")([path, jpeg_bytes])``
 
     Args:
-        model: ``"small"`` (the default), ``"base"``, a work folder, a file of weights, an exported
-            file, or a config's path or name.
+        model: ``"small"`` (the default), ``"base"``, ``"large"``, a work folder, a file of weights,
+            an exported file, or a config's path or name.
         checkpoint: The weights, if ``model`` is a config or is left out.
         device: ``"cpu"``, ``"cuda"`` or ``"cuda:N"``. By default a GPU, if there is one.
         runtime: ``"torch"``, ``"onnxruntime"`` or ``"openvino"``. By default the fastest that is

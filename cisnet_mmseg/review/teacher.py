@@ -115,8 +115,8 @@ class Teacher:
                 if about.model["backbone"].get("model_name", "").startswith(f"vit_{name}_"):
                     return name, source.weights
         raise InputError(
-            "The page trains only small, base and their fine-tunes. For this model, run `cisnet "
-            f"train` with its config, --images {self._survey.photos} and --masks "
+            "The page trains only small, base, large and their fine-tunes. For this model, run "
+            f"`cisnet train` with its config, --images {self._survey.photos} and --masks "
             f"{self._survey.decisions.folder}."
         )
 

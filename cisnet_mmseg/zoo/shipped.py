@@ -10,7 +10,11 @@ PLUGIN = Path(__file__).parents[1]
 #: Inside an installed wheel, and beside the package in a checkout.
 CONFIGS = PLUGIN / "configs" if (PLUGIN / "configs").is_dir() else PLUGIN.parent / "configs"
 #: Each trained model's config.
-MODELS = {"small": "cisnet_dinov2-s_search-448", "base": "cisnet_dinov2-b_search-448"}
+MODELS = {
+    "small": "cisnet_dinov2-s_search-448",
+    "base": "cisnet_dinov2-b_search-448",
+    "large": "cisnet_dinov2-l_search-448",
+}
 #: The same networks with one look and no check, which is all that weights from 0.1.0 have.
 ONE_LOOK = {"small": "cisnet_dinov2-s_camo-518", "base": "cisnet_dinov2-b_camo-644"}
 CLICK_WEIGHTS = PLUGIN / "weights/clicks.safetensors"

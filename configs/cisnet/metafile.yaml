@@ -24,6 +24,13 @@ Models:
     In Collection: CISNet on DINOv2
     Config: configs/cisnet/cisnet_dinov2-b_search-448.py
     Weights: cisnet_mmseg/weights/base.safetensors
+  - Name: cisnet_dinov2-l_search-448
+    In Collection: CISNet on DINOv2
+    Config: configs/cisnet/cisnet_dinov2-l_search-448.py
+    Weights: cisnet_mmseg/weights/large.safetensors
+  - Name: cisnet_dinov2-l_from-base-448
+    In Collection: CISNet on DINOv2
+    Config: configs/cisnet/cisnet_dinov2-l_from-base-448.py
   - Name: cisnet_dinov2-s_camo-518
     In Collection: CISNet on DINOv2
     Config: configs/cisnet/cisnet_dinov2-s_camo-518.py

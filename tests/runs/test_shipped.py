@@ -45,6 +45,18 @@ def test_the_file_is_small_and_fills_its_model(name):
     assert about.preprocessing == preprocessing_of(read_config(name))
 
 
+def test_only_the_recipe_of_large_starts_from_the_non_commercial_weights_of_base():
+    start = read_checkpoint(shipped.find_checkpoint("base"))["state_dict"]
+    for name, is_warm in (("cisnet_dinov2-l_from-base-448", True), ("large", False)):
+        model = MODELS.build(read_config(name).model)
+        model.init_weights()
+        weights = model.state_dict()
+        new = {key for key in start if not torch.equal(weights[key], start[key])}
+        reading_tokens = {"neck.reduce.conv", "presence_head.local", "presence_head.whole"}
+        assert (new == {f"{layer}.weight" for layer in reading_tokens}) == is_warm
+        assert ("neck.context.conv.weight" in new) != is_warm
+
+
 @pytest.fixture
 def horse():
     """Writes a horse cut from grass and laid on gravel, all three in the public domain."""
