@@ -10,7 +10,7 @@ from ..process import importing
 from ..reports.costs import COST_HEADING, COST_PATTERN, costs_csv
 from ..reports.text import align
 from ..zoo.shipped import model_title
-from .options import add_device_argument, add_overwrite_argument
+from .options import MODEL_NAMES, add_device_argument, add_overwrite_argument
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "models",
         nargs="+",
         metavar="MODEL",
-        help="small, base, large, work folders, weights or configs",
+        help=f"{MODEL_NAMES}, work folders, weights or configs",
     )
     parser.add_argument("--csv", type=Path, metavar="FILE", help="for `cisnet score --cost FILE`")
     add_device_argument(parser)

@@ -2,6 +2,10 @@
 
 import argparse
 
+from ..zoo.shipped import MODELS
+
+MODEL_NAMES = ", ".join(MODELS)
+
 
 def positive(text: str) -> int:
     """An argument type."""
@@ -50,7 +54,7 @@ def add_model_arguments(parser: argparse.ArgumentParser, also: str = "") -> argp
     group = parser.add_argument_group("model")
     group.add_argument(
         "--model",
-        help=f"small (the default), base, large, a work folder, weights{also} or a config",
+        help=f"{MODEL_NAMES}, a work folder, weights{also} or a config (default: small)",
     )
     group.add_argument("--checkpoint", metavar="FILE", help="the weights, alone or for that config")
     group.add_argument("--backbone", metavar="FILE", help="DINOv2's weights, in place of the hub's")

@@ -3,12 +3,12 @@
 import argparse
 
 from ..process import importing
-from .options import add_overwrite_argument, add_search_arguments
+from .options import MODEL_NAMES, add_overwrite_argument, add_search_arguments
 from .run_options import add_run_arguments, run_settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", help="small, base, large, a work folder, weights or a config")
+    parser.add_argument("model", help=f"{MODEL_NAMES}, a work folder, weights or a config")
     parser.add_argument("checkpoint", nargs="?", help="the weights, for a config")
     parser.add_argument("--out", metavar="DIR", help="write 8-bit maps as DIR/<set>/<name>.png")
     parser.add_argument("--edges", metavar="DIR", help="write EAMNet's edge maps likewise")

@@ -4,7 +4,7 @@ import argparse
 
 from ..process import importing
 from .data_options import add_holdout_arguments
-from .options import seed
+from .options import MODEL_NAMES, seed
 from .run_options import add_run_arguments, run_settings
 
 
@@ -13,9 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--resume", action="store_true", help="go on from the latest checkpoint")
     parser.add_argument("--amp", action="store_true", help="mixed precision on any hardware")
     parser.add_argument(
-        "--load-from",
-        metavar="CHECKPOINT",
-        help="weights to fine-tune: a file, small, base or large",
+        "--load-from", metavar="CHECKPOINT", help=f"weights to fine-tune: {MODEL_NAMES} or a file"
     )
     parser.add_argument("--seed", type=seed, metavar="N", help="default: the config's, 0")
     add_holdout_arguments(parser)

@@ -115,7 +115,7 @@ class Teacher:
                 if about.model["backbone"].get("model_name", "").startswith(f"vit_{name}_"):
                     return name, source.weights
         raise InputError(
-            "The page trains only small, base, large and their fine-tunes. For this model, run "
+            f"The page trains only {', '.join(MODELS)} and their fine-tunes. For this model, run "
             f"`cisnet train` with its config, --images {self._survey.photos} and --masks "
             f"{self._survey.decisions.folder}."
         )
