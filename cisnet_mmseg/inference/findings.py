@@ -98,13 +98,14 @@ class Findings:
     def probability(self, image: Box, shape: Sequence[int], threshold: float) -> np.ndarray:
         """Draws the (H, W) map of ``image`` at ``shape``.
 
-        A rejected candidate is dimmed by its confidence, and always to below the threshold.
+        A rejected candidate is dimmed by its confidence, and always to below the threshold. It is
+        dimmed again by how far it is behind the likeliest one, so that clutter does not bury that.
         """
         factors: dict[Layer, dict[int, float]] = {}
+        score = max(self.score, 1e-30)
         for x in self.candidates:
-            factor = (
-                1 if x.confidence >= self.min_confidence else min(x.confidence, 0.9 * threshold)
-            )
+            dimmed = min(x.confidence**2 / score, 0.9 * threshold)
+            factor = 1 if x.confidence >= self.min_confidence else dimmed
             factors.setdefault(x.layer, {})[x.label] = factor
         canvas = np.zeros(shape[:2], np.float32)
         scale = np.divide(canvas.shape[::-1], image[2:]).tolist() * 2

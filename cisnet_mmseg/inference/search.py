@@ -1,5 +1,6 @@
 """The search: look at the whole image, zoom in on each candidate, and check it."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -13,7 +14,8 @@ from .boxes import MIN_SIDE, Box
 from .findings import Candidate, Findings, Layer
 from .network import Look, Network
 
-#: The most zoomed looks at one image. Further candidates keep the verdict of the look before.
+#: The most zoomed looks that follow the first look, and again the tiles. Further candidates keep
+#: the verdict of the look before.
 MAX_ZOOMS = {"fast": 0, "normal": 4, "thorough": 10}
 #: The margin around a candidate, as a share of its size.
 MARGIN = 0.25
@@ -64,10 +66,19 @@ class Search:
         Candidates that are ``known`` already are kept, and nothing is looked for in their place.
         """
         image = Box.of_image(rgb.shape)
-        found = Layer(image, first).candidates()
+        found = self._pursue(rgb, Layer(image, first).candidates(), known, network)
         if self.level == "thorough":
-            tiles = (Layer(x, _look(rgb[x.pixels], first, network)) for x in _tiles(image))
-            found += [x for tile in tiles for x in tile.candidates() if x.confidence > WORTH_A_LOOK]
+            wary = _with_odds(network, TILE**2)
+            tiles = (Layer(x, _look(rgb[x.pixels], first, wary)) for x in _tiles(image))
+            more = [x for tile in tiles for x in tile.candidates() if x.confidence > WORTH_A_LOOK]
+            found = self._pursue(rgb, more, found, wary)
+        return Findings(found, self.min_confidence)
+
+    def _pursue(
+        self, rgb: np.ndarray, found: list[Candidate], known: Sequence[Candidate], network: Network
+    ) -> list[Candidate]:
+        """Zooms in on the candidates that are no ``known`` object, and adds the result to those."""
+        image = Box.of_image(rgb.shape)
         taken = [x.box.window(0.1, image) for x in known if x.confidence >= self.min_confidence]
         found = [x for x in found if all(x.box.share_in(box) < 0.7 for box in taken)]
         for _ in range(MAX_ZOOMS[self.level]):
@@ -75,7 +86,7 @@ class Search:
                 break
             best = max(worth, key=_urgency)
             found = _zoom(rgb, best, found, _window(best, found, image), network)
-        return Findings([*known, *found], self.min_confidence)
+        return [*known, *found]
 
     def follow(self, rgb: np.ndarray, known: list[Candidate], network: Network) -> list[Candidate]:
         """Looks once more at candidates that were carried over from an earlier frame."""
@@ -87,6 +98,15 @@ class Search:
             boxes = (image, image) if self.level == "fast" else _window(best, found, image)
             found = _zoom(rgb, best, found, boxes, network, CARRIED)
         return found
+
+
+def _with_odds(network: Network, share: float) -> Network:
+    """The check's odds are those of a whole photo. A part has only its ``share`` of them."""
+
+    def lowered(look: Look) -> Look:
+        return look if look.presence is None else Look(look.logits, look.presence + math.log(share))
+
+    return lambda images: [lowered(look) for look in network(images)]
 
 
 def _tiles(image: Box) -> Iterator[Box]:

@@ -77,6 +77,14 @@ def test_an_empty_scene_has_no_mask_at_any_threshold(things, threshold):
     assert looks == 1 + (result.score > 0.1)
 
 
+def test_a_rejected_candidate_fades_beside_an_object_and_else_shows_the_score():
+    doubtful = (255, 110, 0), 300, 300, 99
+    alone, _ = predict(scene(doubtful))
+    beside, _ = predict(scene(doubtful, (ANIMAL, 900, 600, 99)))
+    assert alone.probability.max() == pytest.approx(alone.score, abs=0.01)
+    assert 0 < beside.probability[300, 300] < alone.score / 3
+
+
 def test_one_setting_trades_misses_for_false_alarms():
     rgb = scene(((255, 120, 0), 300, 300, 99), ((255, 150, 0), 900, 600, 99))
     counts = [len(predict(rgb, min_confidence=p)[0].objects) for p in (0.1, 0.5, 0.95)]
@@ -87,6 +95,24 @@ def test_tiles_find_what_is_too_small_for_the_first_look():
     rgb = scene((ANIMAL, 700, 450, 4), (ANIMAL, 200, 200, 150))
     assert [len(predict(rgb, level)[0].objects) for level in ("normal", "thorough")] == [1, 2]
     assert iou(predict(rgb, "thorough")[0].mask, rgb) > 0.97
+
+
+@pytest.mark.parametrize(("green", "count"), [(145, 0), (200, 1)])
+def test_what_only_the_tiles_see_needs_more_evidence(green, count):
+    rgb = scene(((255, green, 0), 700, 450, 40))
+    assert predict(rgb)[0].score > 0.6
+    network = Network()
+    blind = network.first(np.zeros_like(rgb))
+    assert len(Search("thorough", 0.5)(rgb, blind, network).accepted) == count
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_tiles_take_nothing_from_a_doubtful_object(seed):
+    x, y, radius = np.random.default_rng(seed).integers((100, 100, 30), (1100, 800, 200)).tolist()
+    rgb = scene(((255, 145, 0), x, y, radius))
+    (normal, _), (thorough, _) = predict(rgb), predict(rgb, "thorough")
+    assert 0.5 < normal.score == thorough.score < 0.8
+    assert np.array_equal(normal.mask, thorough.mask)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 500), (700, 3), (47, 49)])
