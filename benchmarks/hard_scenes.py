@@ -50,6 +50,12 @@ def measures(rows: list[dict]) -> list[str]:
     ]
 
 
+def report(kind: str, rows: list[dict]) -> None:
+    verb = "found" if rows[0]["has_object"] else "with a mask"
+    count = sum(row["marked"] for row in rows)
+    print(f"{kind}: {count} of {len(rows)} {verb}", *measures(rows), flush=True)
+
+
 def calibration_error(scores: np.ndarray, truths: np.ndarray, weights: np.ndarray) -> float:
     """The expected calibration error: the mean gap between a bin's scores and its truths."""
     bins = np.minimum(scores * BINS, BINS - 1).astype(int)
@@ -85,9 +91,10 @@ def main() -> None:
     for kind, scenes in make_scenes(args.root, args.holdout).items():
         if scenes and any(re.match(pattern, kind) for pattern in args.only):
             rows = list(map(judge, scenes, predict.stream(scene.image for scene in scenes)))
-            verb = "found" if rows[0]["has_object"] else "with a mask"
-            count = sum(row["marked"] for row in rows)
-            print(f"{kind}: {count} of {len(rows)} {verb}", *measures(rows), flush=True)
+            report(kind, rows)
+            clean = [row for row, scene in zip(rows, scenes, strict=True) if not scene.bystander]
+            if 0 < len(clean) < len(rows):
+                report(f"{kind}, with no bystander", clean)
             real += rows * (kind in REAL)
     if len({row["has_object"] for row in real}) == 2:
         report_calibration(real, fit=bool(args.holdout))

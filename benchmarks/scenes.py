@@ -15,11 +15,15 @@ from cisnet_mmseg.io.masks import resize_mask
 
 CELL = 256
 COUNT = 60  # grids and landscapes, at least
+#: The test photos whose strip shows an unmasked animal or person, or a picture of one. They were
+#: model-labelled, from the strips alone.
+BYSTANDERS = {f"camourflage_{n:05}" for n in (807, 1014, 1126, 1128, 1145, 1194, 1247)}
 
 
 class Scene(NamedTuple):
     image: np.ndarray
     mask: np.ndarray | None  #: None where there is an object whose place is not known
+    bystander: bool = False  #: whether the mask leaves out something that a model should mark
 
 
 def make_scenes(root: Path, holdout: float | None) -> dict[str, list[Scene]]:
@@ -28,11 +32,13 @@ def make_scenes(root: Path, holdout: float | None) -> dict[str, list[Scene]]:
     camo, bsds = DataRoot(root).load("CAMO", split, []).pairing.checked(), bsds500(root, split)
     if holdout:
         camo, bsds = hold_out(camo, holdout)[1], hold_out(bsds, holdout)[1]
-    photos = []
+    photos, strips = [], []
     for pair in camo:
         image = read_image(pair.image)
-        photos.append(Scene(image, resize_mask(pair.read_mask().view(np.uint8), image.shape)))
-    strips = [_empty(strip) for photo in photos if (strip := _strip(*photo)) is not None]
+        mask = resize_mask(pair.read_mask().view(np.uint8), image.shape)
+        photos.append(Scene(image, mask))
+        if (strip := _strip(image, mask)) is not None:
+            strips.append(_empty(strip)._replace(bystander=pair.name in BYSTANDERS))
     empty = [_empty(read_image(pair.image)) for pair in bsds if not holds_object(pair)]
     occupied = [Scene(read_image(pair.image), None) for pair in bsds if holds_object(pair)]
     some = photos[:: max(len(photos) // COUNT, 1)]
@@ -68,7 +74,8 @@ def _grid(photo: Scene, strips: list[Scene], rng: np.random.Generator) -> Scene:
 
     cells = [strips[i] for i in rng.choice(len(strips), 9, replace=False)]
     cells[rng.integers(9)] = photo
-    return Scene(*map(join, zip(*cells, strict=True)))
+    images, masks, bystanders = zip(*cells, strict=True)
+    return Scene(join(images), join(masks), any(bystanders))
 
 
 def _landscape(photo: Scene, ground: Scene, rng: np.random.Generator) -> Scene:
@@ -98,4 +105,4 @@ def _night(scene: Scene, rng: np.random.Generator) -> Scene:
     bar = max(len(image) // 20, 1)
     image[-bar:] = 0
     cv2.putText(image, "CAM 07  02:14:55  4C", (5, len(image) - 2), 0, bar / 32, (255,) * 3)
-    return Scene(image, scene.mask)
+    return scene._replace(image=image)
